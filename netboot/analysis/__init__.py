@@ -1,0 +1,1 @@
+"""Tools around the models: comparisons, two-sample tests, distances, coverage studies."""

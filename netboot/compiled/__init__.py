@@ -1,0 +1,1 @@
+"""Numba loops on plain arrays: sampling, counting and breadth-first search."""

@@ -1,0 +1,1 @@
+"""Latent positions: the embedding, its dimension and its denoising."""

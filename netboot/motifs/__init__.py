@@ -1,0 +1,1 @@
+"""Small subgraphs: their shapes, their observed counts and their expected counts."""

@@ -1,0 +1,1 @@
+"""The immutable network, and conversion from and to everything else."""

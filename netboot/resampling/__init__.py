@@ -1,0 +1,1 @@
+"""Samplers, projections, and the one runner that draws replicates from them."""

@@ -1,0 +1,1 @@
+"""The statistics that a formula can name, and the formula reader."""
