@@ -6,6 +6,8 @@ from typing import Self, TypeAlias
 
 import numpy as np
 
+from netboot.arrays import Bits
+
 RngLike: TypeAlias = (
     int
     | np.integer
@@ -39,3 +41,9 @@ class Seed:
 
     def stream(self, purpose: str, index: int = 0) -> np.random.Generator:
         return np.random.default_rng([self.entropy, zlib.crc32(purpose.encode()), index])
+
+    def keys(self, indices: range, attempt: int = 0) -> Bits:
+        """One key for each replicate, which decides its vertices and its edges."""
+        generator = self.stream("replicates", attempt)
+        generator.bit_generator.advance(indices.start)  # type: ignore[attr-defined]
+        return generator.bit_generator.random_raw(len(indices))

@@ -1,0 +1,104 @@
+"""Conversions between edge lists, adjacency lists and bit rows.
+
+Indices are cast to unsigned in inner loops, which spares Numba's check for negative ones.
+"""
+
+import numpy as np
+
+from netboot.arrays import Bits, Ints
+from netboot.compiled.jit import inline, kernel
+from netboot.compiled.lanes import WIDTH, WORDS, popcount, trailing_zeros
+
+ONE = np.uint64(1)
+
+
+def blank_rows(n_rows: int, n_columns: int) -> Bits:
+    """Zeroed bit rows, each a whole number of 512-bit vectors and aligned to a cache line."""
+    n_words = -(-n_columns // WIDTH) * WORDS
+    buffer = np.zeros(n_rows * n_words + WORDS, np.uint64)
+    start = -buffer.__array_interface__["data"][0] % 64 // 8
+    return buffer[start : start + n_rows * n_words].reshape(n_rows, n_words)
+
+
+@inline
+def bit(index: int) -> np.uint64:
+    """The word that holds only this index's bit."""
+    return ONE << np.uint64(index & 63)
+
+
+@inline
+def bits_above(index: int) -> np.uint64:
+    """The word that holds every bit after this index's."""
+    return ~ONE << np.uint64(index & 63)
+
+
+@kernel
+def fill_bits(first: Ints, second: Ints, rows: Bits) -> None:
+    for edge in range(len(first)):
+        u, v = np.uint32(first[edge]), np.uint32(second[edge])
+        rows[u, v >> 6] |= bit(v)
+        rows[v, u >> 6] |= bit(u)
+
+
+@kernel
+def degrees_of_bits(rows: Bits, degrees: Ints) -> None:
+    for u in range(rows.shape[0]):
+        degree = 0
+        for word in range(rows.shape[1]):
+            degree += popcount(rows[u, word])
+        degrees[u] = degree
+
+
+@kernel
+def degrees_of_edges(first: Ints, second: Ints, degrees: Ints) -> None:
+    for edge in range(len(first)):
+        degrees[np.uint32(first[edge])] += 1
+        degrees[np.uint32(second[edge])] += 1
+
+
+@kernel
+def edges_of_bits(rows: Bits, first: Ints, second: Ints) -> None:
+    edge = 0
+    for u in range(rows.shape[0]):
+        mask = bits_above(u)
+        for word in range(u >> 6, rows.shape[1]):
+            rest = rows[u, word] & mask
+            mask = ~np.uint64(0)
+            while rest:
+                first[edge] = u
+                second[edge] = 64 * word + trailing_zeros(rest)
+                edge += 1
+                rest &= rest - ONE
+
+
+@kernel
+def edges_of_lists(indptr: Ints, indices: Ints, first: Ints, second: Ints) -> None:
+    edge = 0
+    for u in range(len(indptr) - 1):
+        for slot in range(indptr[u], indptr[u + 1]):
+            if indices[slot] > u:
+                first[edge] = u
+                second[edge] = indices[slot]
+                edge += 1
+
+
+@kernel
+def fill_lists(first: Ints, second: Ints, cursors: Ints, indices: Ints) -> None:
+    for edge in range(len(first)):
+        u, v = np.uint32(first[edge]), np.uint32(second[edge])
+        indices[np.uint64(cursors[u])] = v
+        cursors[u] += 1
+        indices[np.uint64(cursors[v])] = u
+        cursors[v] += 1
+
+
+@kernel
+def keep_edges(first: Ints, second: Ints, renamed: Ints, kept: Ints) -> int:
+    """Copy into `kept` the edges whose ends both have a new name that is not negative."""
+    count = 0
+    for edge in range(len(first)):
+        u, v = renamed[np.uint32(first[edge])], renamed[np.uint32(second[edge])]
+        kept[0, np.uint64(count)] = u
+        kept[1, np.uint64(count)] = v
+        count += (u | v) >= 0
+    return count

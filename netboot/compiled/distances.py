@@ -1,0 +1,128 @@
+"""Breadth-first search from 512 sources at once, one bit each.
+
+A vertex's vector holds the sources that have reached it. A source is alive while it still finds
+new vertices, and a vertex that every live source has reached needs no more work.
+"""
+
+import numpy as np
+
+from netboot.arrays import Bits, Ints
+from netboot.compiled.adjacency import ONE, bit
+from netboot.compiled.jit import kernel
+from netboot.compiled.lanes import (
+    WIDTH,
+    WORDS,
+    add,
+    count_bits,
+    either,
+    is_empty,
+    load,
+    store,
+    total,
+    trailing_zeros,
+    without,
+    zeros,
+)
+
+
+@kernel
+def search_bits(rows: Bits, reached: Bits, pending: Bits, pairs: Ints) -> None:
+    """Count the ordered pairs at each distance, in a graph given as bit rows."""
+    n, n_words = rows.shape
+    for offset in range(0, n_words, WORDS):
+        for v in range(n):
+            store(reached, v * WORDS, zeros())
+            if v // WIDTH == offset // WORDS:
+                reached[v, (v >> 6) - offset] = bit(v)
+            own = load(reached, v * WORDS)
+            store(pending, v * WORDS, either(own, load(rows, v * n_words + offset)))
+        for distance in range(1, n):
+            alive, found = zeros(), zeros()
+            for v in range(n):
+                new = without(load(pending, v * WORDS), load(reached, v * WORDS))
+                alive = either(alive, new)
+                found = add(found, count_bits(new))
+                store(reached, v * WORDS, load(pending, v * WORDS))
+            if is_empty(alive):
+                break
+            pairs[distance] += total(found)
+            for v in range(n):
+                sources = load(reached, v * WORDS)
+                for word in range((n + 63) >> 6):
+                    if is_empty(without(alive, sources)):
+                        break
+                    rest = rows[v, word]
+                    while rest:
+                        u = 64 * word + trailing_zeros(rest)
+                        rest &= rest - ONE
+                        sources = either(sources, load(reached, u * WORDS))
+                store(pending, v * WORDS, sources)
+
+
+@kernel
+def search_lists(
+    indptr: Ints, indices: Ints, sources: Ints, reached: Bits, pending: Bits, pairs: Ints
+) -> None:
+    """Count the pairs at each distance: from the sources to all vertices, and to each other."""
+    n = len(indptr) - 1
+    changed = np.zeros(n + 1, np.uint32)
+    touched = np.zeros(n + 1, np.uint32)
+    is_touched = np.zeros(n, np.uint8)
+    is_source = np.zeros(n, np.uint8)
+    for source in sources:
+        is_source[source] = 1
+    for start in range(0, len(sources), WIDTH):
+        for v in range(n):
+            store(reached, v * WORDS, zeros())
+            store(pending, v * WORDS, zeros())
+        n_changed, volume = min(WIDTH, len(sources) - start), 0
+        alive = zeros()
+        for lane in range(n_changed):
+            v = sources[start + lane]
+            reached[v, lane >> 6] = bit(lane)
+            alive = either(alive, load(reached, v * WORDS))
+            changed[lane] = v
+            volume += indptr[v + 1] - indptr[v]
+        for distance in range(1, n):
+            n_touched = 0
+            if 3 * volume < len(indices):  # A small frontier pushes; a large one is pulled.
+                for index in range(n_changed):
+                    u = changed[index]
+                    arriving = load(reached, u * WORDS)
+                    for slot in range(indptr[u], indptr[u + 1]):
+                        w = np.uint32(indices[np.uint64(slot)])
+                        store(pending, w * WORDS, either(load(pending, w * WORDS), arriving))
+                        touched[np.uint64(n_touched)] = w
+                        n_touched += 1 - is_touched[w]
+                        is_touched[w] = 1
+            else:
+                for v in range(n):
+                    arriving = load(reached, v * WORDS)
+                    if is_empty(without(alive, arriving)):
+                        continue
+                    for slot in range(indptr[v], indptr[v + 1]):
+                        arriving = either(arriving, load(reached, indices[np.uint64(slot)] * WORDS))
+                    store(pending, v * WORDS, arriving)
+                    touched[n_touched] = v
+                    n_touched += 1
+
+            n_changed, volume = 0, 0
+            alive = zeros()
+            to_all, to_sources = 0, 0
+            for index in range(n_touched):
+                w = touched[index]
+                is_touched[w] = 0
+                before = load(reached, w * WORDS)
+                new = without(load(pending, w * WORDS), before)
+                store(reached, w * WORDS, either(before, new))
+                alive = either(alive, new)
+                found = total(count_bits(new))
+                to_all += found
+                to_sources += found * is_source[w]
+                changed[np.uint64(n_changed)] = w
+                n_changed += found > 0
+                volume += (found > 0) * (indptr[w + 1] - indptr[w])
+            if not n_changed:
+                break
+            pairs[0, distance] += to_all
+            pairs[1, distance] += to_sources

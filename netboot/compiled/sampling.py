@@ -1,0 +1,136 @@
+"""Random vertices, and independent Bernoulli edges with probabilities left[i] · right[j].
+
+Randomness is the SplitMix64 generator. Its n-th output is a function of the key and n alone, so
+loops over it vectorise and any replicate can be drawn without the ones before it.
+"""
+
+import numpy as np
+
+from netboot.arrays import Bits, Floats, Ints
+from netboot.compiled.adjacency import ONE, bits_above
+from netboot.compiled.jit import inline, kernel
+
+_STEP = np.uint64(0x9E3779B97F4A7C15)
+_GATHER_LOW_BITS = np.uint64(0x0102040810204080)
+
+
+@inline
+def _random_word(key: np.uint64, counter: int) -> np.uint64:
+    word = key + np.uint64(counter) * _STEP
+    word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    word = (word ^ (word >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return word ^ (word >> np.uint64(31))
+
+
+@inline
+def _uniform(key: np.uint64, counter: int) -> float:
+    return np.int64(_random_word(key, counter) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+
+
+@kernel
+def draw_vertices(keys: Bits, n: int, vertices: Ints) -> None:
+    """Fill row b with independent uniform draws from range(n), decided by keys[b]."""
+    for row in range(len(keys)):
+        key = ~keys[row]  # The edges of the same replicate use the key itself.
+        for column in range(vertices.shape[1]):
+            vertices[row, column] = int(_uniform(key, column) * n)
+
+
+@kernel
+def draw_dense(key: np.uint64, left: Floats, right_columns: Floats, rows: Bits) -> None:
+    """Draw the pairs i < j into bit rows, with 32 random bits for each pair.
+
+    `right_columns` is the transpose of `right`, padded with zeros to whole words.
+    """
+    dim, width = right_columns.shape
+    thresholds = np.zeros(width, np.float64)
+    words = np.zeros(width // 2, np.uint64)
+    flags = np.zeros(width, np.uint8)
+    draws, flag_words = words.view(np.uint32), flags.view(np.uint64)
+    for i in range(len(left)):
+        start = i & ~63
+        length = width - start
+        for j in range(length // 2):
+            words[j] = _random_word(key, i * width + j)
+        for j in range(length):
+            thresholds[j] = -0.5  # Rounds to the nearest step, so that 0 and 1 are certain.
+        for k in range(dim):
+            factor = left[i, k] * 2.0**32
+            for j in range(length):
+                thresholds[j] += factor * right_columns[k, np.uint64(start + j)]
+        for j in range(length):
+            flags[j] = draws[j] < thresholds[j]
+        for word in range(length >> 6):
+            packed = np.uint64(0)
+            for byte in range(8):
+                eight = flag_words[np.uint64(8 * word + byte)] * _GATHER_LOW_BITS >> np.uint64(56)
+                packed |= eight << np.uint64(8 * byte)
+            rows[i, (start >> 6) + word] = packed
+        rows[i, i >> 6] &= bits_above(i)
+
+
+@kernel
+def mirror(rows: Bits) -> None:
+    """Add the transpose to upper-triangular bit rows, 64 by 64 bits at a time."""
+    n = len(rows)
+    block = np.zeros(64, np.uint64)
+    for top in range(0, n, 64):
+        for side in range(top, n, 64):
+            for i in range(64):
+                block[i] = rows[top + i, side >> 6] if top + i < n else np.uint64(0)
+            mask = np.uint64(0xFFFFFFFF)
+            for level in range(6):
+                half = np.uint64(32 >> level)
+                for pair in range(32):
+                    low = np.uint64(pair) + (np.uint64(pair) & ~(half - ONE))
+                    swapped = ((block[low] >> half) ^ block[low + half]) & mask
+                    block[low] ^= swapped << half
+                    block[low + half] ^= swapped
+                mask ^= mask << (half >> ONE)
+            for i in range(min(64, n - side)):
+                rows[side + i, top >> 6] |= block[i]
+
+
+@kernel
+def draw_sparse(
+    key: np.uint64,
+    left: Floats,
+    right: Floats,
+    names: Ints,
+    cell_starts: Ints,
+    bounds: Floats,
+    edges: Ints,
+) -> int:
+    """Draw an edge list, for vertices sorted by cell; return its length, or -1 if it overflows.
+
+    Between two cells, skip geometrically at the rate of their bound, then thin to each pair's own
+    probability.
+    """
+    count, counter = 0, 0
+    for a in range(len(bounds)):
+        for b in range(a, len(bounds)):
+            width = cell_starts[b + 1] - cell_starts[b]
+            n_pairs = (cell_starts[a + 1] - cell_starts[a]) * width
+            bound = bounds[a, b]
+            if bound <= 0 or n_pairs == 0:
+                continue
+            scale = 1 / np.log1p(-bound)
+            pair = -1
+            while True:
+                counter += 2
+                skip = np.log(1 - _uniform(key, counter)) * scale
+                if skip >= n_pairs - 1 - pair:
+                    break
+                if count == edges.shape[1]:
+                    return -1
+                pair += 1 + int(skip)
+                row = np.uint64(pair) // np.uint64(width)
+                i = np.uint64(cell_starts[a]) + row
+                j = np.uint64(cell_starts[b] + pair) - row * np.uint64(width)
+                probability = 0.0
+                for k in range(left.shape[1]):
+                    probability += left[i, k] * right[j, k]
+                edges[0, np.uint64(count)] = names[i]
+                edges[1, np.uint64(count)] = names[j]
+                count += (_uniform(key, counter + 1) * bound < probability) & (i < j)
+    return count
