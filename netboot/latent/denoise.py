@@ -1,0 +1,63 @@
+"""Remove from estimated positions the spread that edge noise gave them."""
+
+import numpy as np
+from scipy import linalg
+
+from netboot.arrays import Floats, Ints
+from netboot.latent.embedding import Embedding, representatives
+
+_SAMPLE = 400
+_NEGLIGIBLE = 1e-12
+
+
+def denoise(embedding: Embedding) -> Embedding:
+    """Shrink each group of like positions until its covariance is the observed one less the noise.
+
+    One shrinkage for all vertices would keep the noise inside the blocks of a block model, because
+    it is small beside the distance between them. Where there are no blocks, grouping does no harm:
+    the total covariance falls by the mean noise for any partition.
+    """
+    positions = embedding.positions
+    if not embedding.eigenvalues.any():
+        return embedding
+    magnitudes = np.abs(embedding.eigenvalues)
+    inverse = np.divide(
+        embedding.signs, magnitudes, out=np.zeros_like(magnitudes), where=magnitudes > 0
+    )
+    partners, partner_weights = representatives(positions, _SAMPLE)
+    # To first order, an edge to j moves a vertex by this much.
+    pulls = positions[partners] * inverse
+    groups = _group_by_direction(positions * np.sqrt(np.abs(inverse)), partners)
+    shrunk = np.empty_like(positions)
+    for group in range(embedding.dim):
+        members = np.flatnonzero(groups == group)
+        if len(members) == 0:
+            continue
+        points = positions[members]
+        sample, weights = representatives(points, _SAMPLE)
+        chances = embedding.inner_products(members[sample], partners).clip(0.0, 1.0)
+        variances = weights @ (chances * (1.0 - chances)) / weights.sum()
+        noise = (pulls.T * (variances * partner_weights)) @ pulls
+        shrunk[members] = _shrink(points, noise)
+    return Embedding(shrunk, embedding.eigenvalues)
+
+
+def _group_by_direction(eigenvectors: Floats, candidates: Ints) -> Ints:
+    """One group for each dimension, by pivoted QR (Damle, Minden and Ying, 2019)."""
+    _, pivots = linalg.qr(eigenvectors[candidates].T, mode="r", pivoting=True)
+    anchors = eigenvectors[candidates[pivots[: eigenvectors.shape[1]]]]
+    axes, _ = linalg.polar(anchors.T)
+    return np.argmax(eigenvectors @ axes, axis=1)
+
+
+def _shrink(points: Floats, noise: Floats) -> Floats:
+    """Move points linearly towards their mean, so that their covariance falls by `noise`."""
+    mean = points.mean(axis=0)
+    centred = points - mean
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(points))
+    varying = variances > _NEGLIGIBLE * (variances.sum() + mean @ mean)
+    axes, spreads = axes[:, varying], np.sqrt(variances[varying])
+    whiten = axes / spreads
+    noise_shares, basis = np.linalg.eigh(whiten.T @ noise @ whiten)
+    kept = np.sqrt(np.clip(1.0 - noise_shares, 0.0, 1.0))
+    return mean + centred @ (whiten @ (basis * kept) @ basis.T @ (axes * spreads).T)

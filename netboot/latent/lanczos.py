@@ -1,0 +1,101 @@
+"""The Lanczos iteration with thick restarts (Wu and Simon, 2000).
+
+ARPACK does the same, but it cannot be stopped or resumed, so it must resolve eigenvalues in the
+noise just to learn that they are small. It also misses copies of a repeated eigenvalue, and draws
+unseeded vectors when it exhausts an invariant subspace, as it does on any very symmetric graph.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from netboot.arrays import Floats, Ints
+
+_SPARE_VECTORS = 20
+_BREAKDOWN = 1e-12
+
+
+class Lanczos:
+    """A growing subspace in which the wanted eigenvectors of a symmetric matrix take shape.
+
+    `order` ranks eigenvalues, the most wanted first. After `advance`, `values` holds the current
+    estimates in that order, and `residuals` bounds their errors.
+    """
+
+    def __init__(
+        self,
+        multiply: Callable[[Floats], Floats],
+        n: int,
+        wanted: int,
+        order: Callable[[Floats], Ints],
+    ) -> None:
+        self._multiply, self._order = multiply, order
+        self._capacity = wanted + max(_SPARE_VECTORS, wanted)
+        self._kept = (wanted + self._capacity) // 2 - 2
+        self._basis = np.empty((self._capacity + 1, n))
+        self._projected = np.zeros((self._capacity, self._capacity))
+        self._rng = np.random.default_rng(0)
+        self._size = 0
+        self._coupling = 0.0
+        self.steps = 0
+        self._draw_direction()
+
+    def advance(self, steps: int) -> None:
+        """Multiply by the matrix `steps` more times, and update the estimates."""
+        for _ in range(steps):
+            if self._size == self._capacity:
+                self._estimate()
+                self._compress(self._kept)
+            self._extend()
+        self.steps += steps
+        self._estimate()
+
+    def vectors(self, count: int) -> Floats:
+        """The first estimated eigenvectors, one in each row."""
+        return self._rotation[:, :count].T @ self._basis[: self._size]
+
+    def start_afresh(self, converged: int) -> None:
+        """Keep the converged eigenvectors, and search again from a new random direction."""
+        self._compress(converged)
+        self._draw_direction()
+
+    def _extend(self) -> None:
+        last, basis = self._size, self._basis
+        vector = self._multiply(basis[last])
+        # Nearly all of the overlap is with the last two vectors: one full pass then suffices.
+        recent = basis[max(last - 1, 0) : last + 1]
+        large = recent @ vector
+        vector -= large @ recent
+        column, self._coupling = self._orthogonalize(vector, last + 1)
+        column[-len(large) :] += large
+        self._projected[last, : last + 1] = column
+        self._size += 1
+        if self._coupling > _BREAKDOWN * np.sqrt(column @ column):
+            np.divide(vector, self._coupling, out=basis[last + 1])
+        else:
+            self._draw_direction()
+
+    def _orthogonalize(self, vector: Floats, count: int) -> tuple[Floats, float]:
+        """Remove the first basis vectors in place; return the overlaps and the remaining length."""
+        basis = self._basis[:count]
+        overlap = basis @ vector
+        vector -= overlap @ basis
+        if vector @ vector < overlap @ overlap:  # Cancellation has magnified the rounding error.
+            vector -= (basis @ vector) @ basis
+        return overlap, float(np.sqrt(vector @ vector))
+
+    def _draw_direction(self) -> None:
+        vector = self._rng.random(self._basis.shape[1]) - 0.5
+        self._basis[self._size] = vector / self._orthogonalize(vector, self._size)[1]
+
+    def _estimate(self) -> None:
+        values, rotation = np.linalg.eigh(self._projected[: self._size, : self._size])
+        order = self._order(values)
+        self.values, self._rotation = values[order], rotation[:, order]
+        self.residuals = self._coupling * np.abs(self._rotation[-1])
+
+    def _compress(self, count: int) -> None:
+        self._basis[:count] = self.vectors(count)
+        self._basis[count] = self._basis[self._size]
+        self._projected[:count, :count] = np.diag(self.values[:count])
+        self._size = count

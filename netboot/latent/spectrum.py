@@ -1,0 +1,170 @@
+"""Extreme eigenvalues of a graph: LAPACK for small problems, Lanczos for the rest."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import linalg, sparse
+
+from netboot.arrays import Floats, Ints
+from netboot.checks import NetbootWarning
+from netboot.latent.lanczos import Lanczos
+from netboot.network.graph import Graph
+
+_ALWAYS_DENSE = 128
+_DENSE_FALLBACK = 3000
+_MAX_STEPS = 10_000
+_STEPS_PER_CHECK = 4
+_ROUNDING = 1e-11
+
+TIGHT = 1e-9
+LOOSE = 1e-3
+
+
+@dataclass(frozen=True)
+class GraphMatrix:
+    """An adjacency matrix plus a diagonal, with rows and columns scaled. It is never copied."""
+
+    adjacency: sparse.csr_array
+    diagonal: Floats | None = None
+    scale: Floats | None = None
+
+    @classmethod
+    def augmented(cls, graph: Graph, *, published: bool = False) -> Self:
+        """Fill the diagonal, where a network has no data, with each vertex's mean edge rate."""
+        return cls(
+            graph.to_sparse(), graph.degrees / (graph.n if published else max(graph.n - 1, 1))
+        )
+
+    @property
+    def n(self) -> int:
+        return int(self.adjacency.shape[0])
+
+    def multiply(self, vector: Floats) -> Floats:
+        if self.scale is not None:
+            vector = self.scale * vector
+        product = self.adjacency @ vector
+        if self.diagonal is not None:
+            product += self.diagonal * vector
+        if self.scale is not None:
+            product *= self.scale
+        return product
+
+    def to_dense(self) -> Floats:
+        dense = self.adjacency.toarray()
+        if self.diagonal is not None:
+            np.fill_diagonal(dense, self.diagonal)
+        return dense if self.scale is None else dense * np.outer(self.scale, self.scale)
+
+
+def largest_eigenpairs(graph: Graph, k: int) -> tuple[Floats, Floats]:
+    """The k algebraically largest adjacency eigenvalues, falling, and their vectors in columns."""
+    matrix = GraphMatrix(graph.to_sparse())
+    found = _iterate(matrix, k, _by_value, TIGHT)
+    if found is None:
+        wanted = (graph.n - k, graph.n - 1)
+        values, vectors = linalg.eigh(matrix.to_dense(), subset_by_index=wanted, check_finite=False)
+        if len(values) < k:  # LAPACK's search by index can come up short among tied eigenvalues.
+            values, vectors = np.linalg.eigh(matrix.to_dense())
+        found = values[::-1][:k], vectors[:, ::-1][:, :k]
+    return found[0], _fix_signs(found[1])
+
+
+def dominant_eigenpairs(matrix: GraphMatrix, k: int, tolerance: float) -> tuple[Floats, Floats]:
+    """The k eigenvalues of largest magnitude, falling, and their vectors in columns.
+
+    Residuals are at most `tolerance` times the first eigenvalue.
+    """
+    found = _iterate(matrix, k, _by_magnitude, tolerance)
+    if found is None:
+        values, vectors = np.linalg.eigh(matrix.to_dense())
+        order = _by_magnitude(values)[:k]
+        found = values[order], vectors[:, order]
+    values, vectors = found
+    return np.where(np.abs(values) > _ROUNDING * abs(values[0]), values, 0.0), _fix_signs(vectors)
+
+
+def scree(graph: Graph, count: int) -> Floats:
+    """The embedding's first eigenvalues (at most n), signed, to the accuracy that a plot needs."""
+    return dominant_eigenpairs(GraphMatrix.augmented(graph), min(count, graph.n), LOOSE)[0]
+
+
+def count_beyond(matrix: GraphMatrix, bound: float, limit: int) -> int:
+    """How many eigenvalues exceed `bound` in magnitude, up to `limit`.
+
+    Lanczos estimates lie inside the spectrum, so the count only rises towards the truth. On a large
+    matrix it can miss an eigenvalue within a few percent of the bound, or an exact repeat.
+    """
+    if _is_small(matrix.n, limit):
+        return min(int(np.sum(np.abs(np.linalg.eigvalsh(matrix.to_dense())) > bound)), limit)
+    # A random start holds 1/n of an eigenvector, and each step multiplies that share.
+    patience = 1.5 * np.log(matrix.n) + _STEPS_PER_CHECK
+    search = Lanczos(matrix.multiply, matrix.n, limit, _by_magnitude)
+    count = last_found = 0
+    while count < limit and search.steps < last_found + patience:
+        search.advance(_STEPS_PER_CHECK)
+        beyond = int(np.sum(np.abs(search.values) > bound))
+        if beyond > count:
+            count, last_found = beyond, search.steps
+    return min(count, limit)
+
+
+def _is_small(n: int, k: int) -> bool:
+    return n <= max(_ALWAYS_DENSE, 8 * k)
+
+
+def _iterate(
+    matrix: GraphMatrix, k: int, order: Callable[[Floats], Ints], tolerance: float
+) -> tuple[Floats, Floats] | None:
+    """The first k eigenpairs by Lanczos, or None where a dense solver is the better tool."""
+    n = matrix.n
+    if _is_small(n, k):
+        return None
+    budget = n // 2 if n <= _DENSE_FALLBACK else _MAX_STEPS + 20 * k
+    search = Lanczos(matrix.multiply, n, k, order)
+    search.advance(k + _STEPS_PER_CHECK)
+    first_run = 0
+    while search.steps < budget:
+        values = search.values[:k]
+        error = tolerance * abs(values[0])
+        if search.residuals[:k].max() > error:
+            search.advance(_STEPS_PER_CHECK)
+            continue
+        if np.ptp(values) <= error:
+            break
+        # One start sees each eigenspace once. A copy that it missed shows from a second start,
+        # sooner than convergence took. Once there has been one, look longer for more.
+        probe_steps = first_run or search.steps // 2
+        first_run = first_run or search.steps
+        search.start_afresh(k)
+        search.advance(probe_steps)
+        if np.abs(np.abs(search.values[:k]) - np.abs(values)).max() <= error:
+            break
+    else:
+        if n <= _DENSE_FALLBACK:
+            return None
+        warnings.warn(
+            "This network's leading eigenvalues are too close to separate, as on a long path or a "
+            f"lattice. They are accurate to about {search.residuals[:k].max():.0e}, and their "
+            "eigenvectors are mixed.",
+            NetbootWarning,
+            stacklevel=2,
+        )
+    return search.values[:k], search.vectors(k).T
+
+
+def _by_value(values: Floats) -> Ints:
+    return np.argsort(-values, kind="stable")
+
+
+def _by_magnitude(values: Floats) -> Ints:
+    """Of two eigenvalues that differ only in sign, the positive one comes first."""
+    return np.argsort(-np.abs(values) - _ROUNDING * values, kind="stable")
+
+
+def _fix_signs(vectors: Floats) -> Floats:
+    """Make the largest entry of each column positive."""
+    peaks = vectors[np.abs(vectors).argmax(axis=0), np.arange(vectors.shape[1])]
+    return vectors * np.sign(peaks)
