@@ -20,25 +20,27 @@ def denoise(embedding: Embedding) -> Embedding:
     positions = embedding.positions
     if not embedding.eigenvalues.any():
         return embedding
-    magnitudes = np.abs(embedding.eigenvalues)
-    inverse = np.divide(
-        embedding.signs, magnitudes, out=np.zeros_like(magnitudes), where=magnitudes > 0
-    )
+    inverse = np.linalg.pinv(np.diag(embedding.eigenvalues)).diagonal()
     partners, partner_weights = representatives(positions, _SAMPLE)
     # To first order, an edge to j moves a vertex by this much.
     pulls = positions[partners] * inverse
-    groups = _group_by_direction(positions * np.sqrt(np.abs(inverse)), partners)
-    shrunk = np.empty_like(positions)
-    for group in range(embedding.dim):
-        members = np.flatnonzero(groups == group)
-        if len(members) == 0:
-            continue
-        points = positions[members]
-        sample, weights = representatives(points, _SAMPLE)
+    labels = _group_by_direction(positions * np.sqrt(np.abs(inverse)), partners)
+    groups = [np.flatnonzero(labels == label) for label in np.flatnonzero(np.bincount(labels))]
+
+    def first_order_noise(members: Ints) -> Floats:
+        sample, weights = representatives(positions[members], _SAMPLE)
         chances = embedding.inner_products(members[sample], partners).clip(0.0, 1.0)
         variances = weights @ (chances * (1.0 - chances)) / weights.sum()
-        noise = (pulls.T * (variances * partner_weights)) @ pulls
-        shrunk[members] = _shrink(points, noise)
+        return (pulls.T * (variances * partner_weights)) @ pulls
+
+    noises = np.array([first_order_noise(members) for members in groups])
+    energies = np.array([len(members) for members in groups]) @ noises.diagonal(axis1=1, axis2=2)
+    # Noise of variance s² a row raises an eigenvalue l to l + s²/l (Benaych-Georges and
+    # Nadakuditi, 2011), so dividing by the observed one understates the pulls.
+    inflation = 2.0 / (1.0 + np.sqrt(np.maximum(1.0 - 4.0 * energies * np.abs(inverse), 0.0)))
+    shrunk = np.empty_like(positions)
+    for members, noise in zip(groups, noises * np.outer(inflation, inflation), strict=True):
+        shrunk[members] = _shrink(positions[members], noise)
     return Embedding(shrunk, embedding.eigenvalues)
 
 

@@ -14,6 +14,7 @@ from netboot.latent.lanczos import Lanczos
 from netboot.network.graph import Graph
 
 _ALWAYS_DENSE = 128
+_DENSE_IN_NOISE = 400
 _DENSE_FALLBACK = 3000
 _MAX_STEPS = 10_000
 _STEPS_PER_CHECK = 4
@@ -62,7 +63,9 @@ class GraphMatrix:
 def largest_eigenpairs(graph: Graph, k: int) -> tuple[Floats, Floats]:
     """The k algebraically largest adjacency eigenvalues, falling, and their vectors in columns."""
     matrix = GraphMatrix(graph.to_sparse())
-    found = _iterate(matrix, k, _by_value, TIGHT)
+    # Eigenvalues after the first tend to lie in the noise, where Lanczos converges slowly.
+    iterate = k == 1 or graph.n > _DENSE_IN_NOISE
+    found = _iterate(matrix, k, _by_value, TIGHT) if iterate else None
     if found is None:
         wanted = (graph.n - k, graph.n - 1)
         values, vectors = linalg.eigh(matrix.to_dense(), subset_by_index=wanted, check_finite=False)
@@ -77,13 +80,20 @@ def dominant_eigenpairs(matrix: GraphMatrix, k: int, tolerance: float) -> tuple[
 
     Residuals are at most `tolerance` times the first eigenvalue.
     """
-    found = _iterate(matrix, k, _by_magnitude, tolerance)
-    if found is None:
-        values, vectors = np.linalg.eigh(matrix.to_dense())
-        order = _by_magnitude(values)[:k]
-        found = values[order], vectors[:, order]
-    values, vectors = found
-    return np.where(np.abs(values) > _ROUNDING * abs(values[0]), values, 0.0), _fix_signs(vectors)
+    return _eigenpairs(matrix, k, _by_magnitude, tolerance)
+
+
+def outer_eigenpairs(
+    matrix: GraphMatrix, highest: int, lowest: int, tolerance: float
+) -> tuple[Floats, Floats]:
+    """So many eigenvalues from the top and then from the bottom, and their vectors in columns."""
+
+    def order(values: Floats) -> Ints:
+        top, rest = np.split(_by_value(values), [highest])
+        bottom, middle = np.split(rest[::-1], [lowest])
+        return np.concatenate([top, bottom, middle[_by_magnitude(values[middle])]])
+
+    return _eigenpairs(matrix, highest + lowest, order, tolerance)
 
 
 def scree(graph: Graph, count: int) -> Floats:
@@ -115,6 +125,18 @@ def _is_small(n: int, k: int) -> bool:
     return n <= max(_ALWAYS_DENSE, 8 * k)
 
 
+def _eigenpairs(
+    matrix: GraphMatrix, k: int, order: Callable[[Floats], Ints], tolerance: float
+) -> tuple[Floats, Floats]:
+    found = _iterate(matrix, k, order, tolerance)
+    if found is None:
+        values, vectors = np.linalg.eigh(matrix.to_dense())
+        wanted = order(values)[:k]
+        found = values[wanted], vectors[:, wanted]
+    values, vectors = found
+    return np.where(np.abs(values) > _ROUNDING * abs(values[0]), values, 0.0), _fix_signs(vectors)
+
+
 def _iterate(
     matrix: GraphMatrix, k: int, order: Callable[[Floats], Ints], tolerance: float
 ) -> tuple[Floats, Floats] | None:
@@ -122,7 +144,7 @@ def _iterate(
     n = matrix.n
     if _is_small(n, k):
         return None
-    budget = n // 2 if n <= _DENSE_FALLBACK else _MAX_STEPS + 20 * k
+    budget = n if n <= _DENSE_FALLBACK else _MAX_STEPS + 20 * k
     search = Lanczos(matrix.multiply, n, k, order)
     search.advance(k + _STEPS_PER_CHECK)
     first_run = 0
