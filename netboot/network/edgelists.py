@@ -1,5 +1,6 @@
 """Ties from a table with one row for each edge."""
 
+import re
 from collections.abc import Hashable, Iterable
 
 import numpy as np
@@ -10,7 +11,18 @@ from netboot.network.labels import as_labels, check_labels, locate
 from netboot.network.ties import Ties, arcs_from_edges
 
 # The usual names of an edge's two ends, which may then stand anywhere in the table.
-END_NAMES = (("source", "target"), ("from", "to"), ("src", "dst"), ("sender", "receiver"))
+_END_NAMES = (
+    ("source", "target"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("sender", "receiver"),
+    ("sender", "recipient"),
+    ("ego", "alter"),
+    ("origin", "destination"),
+    ("source", "destination"),
+)
+_NUMBERED_END = re.compile(r"(node|vertex|id|name|user|person|actor|author|protein|gene|v)[1a]")
+_BOOKKEEPING = ("id", "index", "row", "edge", "edgeid", "unnamed0", "weight")
 
 
 def from_edge_table(
@@ -25,7 +37,7 @@ def from_edge_table(
             f"An edge list must be a DataFrame; got {type(frame).__name__}. "
             "Wrap a list or an array of pairs in pandas.DataFrame."
         )
-    source, target = _end_columns(frame.columns, source, target)
+    source, target = end_columns(frame, source, target)
     if (incomplete := frame.index[frame[source].isna() | frame[target].isna()]).size:
         raise ValueError(
             f"The edge list lacks an end in the rows {first_few(incomplete)}. Drop those rows, "
@@ -55,26 +67,57 @@ def from_edge_table(
     return Ties(arcs, None, labels, attributes, has_weights=weights is not None)
 
 
-def _end_columns(
-    columns: pd.Index, source: Hashable | None, target: Hashable | None
+def named_ends(columns: Iterable[Hashable]) -> tuple[Hashable, Hashable] | None:
+    """The two columns whose names say that they are an edge's ends, if there are such."""
+    by_spelling = {_plain(column): column for column in columns}
+    pairs = [(a + tail, b + tail) for a, b in _END_NAMES for tail in ("", "id", "node", "nodeid")]
+    for name in filter(_NUMBERED_END.fullmatch, by_spelling):
+        stem, (second, third) = name[:-1], "23" if name[-1] == "1" else "bc"
+        if stem + third not in by_spelling:
+            pairs.append((name, stem + second))
+    for first, second in pairs:
+        if first in by_spelling and second in by_spelling:
+            return by_spelling[first], by_spelling[second]
+    return None
+
+
+def end_columns(
+    frame: pd.DataFrame, source: Hashable | None, target: Hashable | None
 ) -> tuple[Hashable, Hashable]:
+    """The columns that the user chose, or else those that can only be the ends."""
+    columns = frame.columns
     if len(columns) < 2 or not columns.is_unique:
         raise ValueError(
             "An edge list needs two or more columns with distinct names; "
             f"got {first_few(columns) or 'none'}."
         )
     if source is None and target is None:
-        by_spelling = {str(column).lower(): column for column in columns}
-        for first, second in END_NAMES:
-            if first in by_spelling and second in by_spelling:
-                return by_spelling[first], by_spelling[second]
-        return columns[0], columns[1]
+        if named := named_ends(columns):
+            return named
+        if _starts_with_ends(frame):
+            return columns[0], columns[1]
+        raise ValueError(
+            f"It is unclear which of the columns {first_few(columns, 20)} are an edge's ends. "
+            "Name them with source= and target=."
+        )
     if source not in columns or target not in columns or source == target:
         raise ValueError(
             f"source= and target= must name two of the columns {first_few(columns, 20)}; "
             f"got {source!r} and {target!r}."
         )
     return source, target
+
+
+def _plain(name: Hashable) -> str:
+    return re.sub(r"[\W_]", "", str(name).lower())
+
+
+def _starts_with_ends(frame: pd.DataFrame) -> bool:
+    names = [_plain(column) for column in frame.columns]
+    if names[2:] in ([], ["weight"], ["2"]):
+        return True
+    is_bookkeeping = names[0] in _BOOKKEEPING or names[1] in _BOOKKEEPING
+    return not is_bookkeeping and frame.iloc[:, 0].isin(frame.iloc[:, 1]).any()
 
 
 def _ordered(named: pd.Index) -> pd.Index:
@@ -106,7 +149,7 @@ def _listed(nodes: Iterable[Hashable] | pd.DataFrame) -> pd.Index:
 def _weights(others: pd.DataFrame) -> pd.Series | None:
     """The column named weight, or else the only one that holds numbers."""
     for name, column in others.items():
-        if str(name).lower() == "weight":
+        if _plain(name) == "weight":
             return column
     numbers = others.select_dtypes("number")
     return numbers.iloc[:, 0] if numbers.shape[1] == 1 else None

@@ -25,6 +25,11 @@ def is_default(labels: pd.Index) -> bool:
     return isinstance(labels, pd.RangeIndex) and labels.start == 0 and labels.step == 1
 
 
+def identifies(labels: pd.Index) -> bool:
+    """Whether the labels tell all vertices apart."""
+    return labels.is_unique and not labels.hasnans
+
+
 def check_labels(labels: pd.Index, where: str) -> None:
     """Refuse labels that cannot tell the vertices apart."""
     if labels.hasnans:

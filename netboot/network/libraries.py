@@ -9,7 +9,7 @@ import pandas as pd
 from netboot.checks import import_extra
 from netboot.network.attributes import attribute_table
 from netboot.network.graph import Graph
-from netboot.network.labels import as_labels, is_default
+from netboot.network.labels import as_labels, identifies, is_default
 from netboot.network.ties import Ties, arcs_from_edges, arcs_from_rows
 
 # Where igraph's own from_networkx and to_networkx keep the labels.
@@ -41,7 +41,9 @@ def from_networkx(graph: Any, threshold: float | None) -> Ties:
     return Ties(arcs, directed, as_labels(nodes), attributes, name, has_weights)
 
 
-def from_igraph(graph: Any, threshold: float | None) -> Ties:
+def from_igraph(
+    graph: Any, threshold: float | None, label_keys: tuple[str, ...] = (_NETWORKX_LABEL, "name")
+) -> Ties:
     n = graph.vcount()
     ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int32, 2 * graph.ecount())
     has_weights = graph.is_weighted()
@@ -50,9 +52,9 @@ def from_igraph(graph: Any, threshold: float | None) -> Ties:
 
     columns = {key: graph.vs[key] for key in graph.vertex_attributes()}
     labels: pd.Index = pd.RangeIndex(n)
-    for key in (_NETWORKX_LABEL, "name"):
+    for key in label_keys:
         # igraph lets vertices share a name. Such names stay an attribute.
-        if key in columns and (names := as_labels(columns[key])).is_unique and not names.hasnans:
+        if key in columns and identifies(names := as_labels(columns[key])):
             labels = names
             del columns[key]
             break

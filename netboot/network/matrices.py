@@ -11,7 +11,7 @@ from netboot.checks import first_few
 from netboot.network.labels import as_labels, check_labels, is_default, locate
 from netboot.network.ties import Ties, arcs_from_pairs, arcs_from_rows
 
-_EDGE_LIST_HINT = "If this is an edge list, use Network.from_edgelist."
+_EDGE_LIST_HINT = "If this is an edge list, use Network.from_edgelist (or format='edgelist')."
 
 
 def from_dense(matrix: Any, threshold: float | None, labels: pd.Index | None = None) -> Ties:
@@ -99,6 +99,8 @@ def _check_square(shape: tuple[int, ...]) -> int:
         raise ValueError(
             f"An adjacency matrix must be square; got shape {shape}. {_EDGE_LIST_HINT}"
         )
+    if shape[0] >= 2**31:
+        raise ValueError(f"A network must have fewer than 2**31 vertices; got {shape[0]:,}.")
     return shape[0]
 
 

@@ -64,7 +64,7 @@ class Network:
     ) -> None:
         check_options(symmetrize, threshold)
         if not isinstance(obj, Network):
-            self._adopt(ties_of(obj, threshold), symmetrize, threshold)
+            self._adopt(_ties_of(obj, threshold), symmetrize, threshold)
         elif threshold is None:
             vars(self).update(vars(obj))
         else:
@@ -88,8 +88,8 @@ class Network:
         frame : DataFrame
             The edges. Each may be listed in one direction or in both.
         source, target : column names, optional
-            The two ends. By default, columns named source and target (or from and to, src and
-            dst, sender and receiver), or else the first two.
+            The two ends. By default, columns with such names as source and target, from and to,
+            or node1 and node2; or else the first two.
         nodes : list or DataFrame, optional
             All vertices in order, those without edges too; or their attributes, indexed by
             label. By default, the vertices that the edges name, sorted.
@@ -140,7 +140,7 @@ class Network:
         elif ties.has_weights:
             notes.insert(0, "Edge weights were not used.")
         self._labels, self._attributes = ties.labels, ties.attributes
-        self._name, self._notes = ties.name, tuple(notes)
+        self._name, self._notes = ties.name, (*ties.notes, *notes)
 
     @property
     def graph(self) -> Graph:
@@ -266,7 +266,7 @@ def check_options(symmetrize: object, threshold: object) -> None:
         raise ValueError(f"threshold must be finite; got {threshold}.")
 
 
-def ties_of(obj: Any, threshold: float | None) -> Ties:
+def _ties_of(obj: Any, threshold: float | None) -> Ties:
     if _is_graph_of("networkx", obj):
         return libraries.from_networkx(obj, threshold)
     if _is_graph_of("igraph", obj):

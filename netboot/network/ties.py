@@ -28,6 +28,7 @@ class Ties:
     attributes: pd.DataFrame | None = None
     name: str | None = None
     has_weights: bool = False
+    notes: tuple[str, ...] = ()
 
 
 def arcs_from_rows(indptr: Ints, heads: Ints) -> sparse.csr_array:
