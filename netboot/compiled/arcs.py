@@ -1,0 +1,181 @@
+"""Sums along the edges, triangles and 4-cycles of a graph.
+
+An arc is an edge with a direction. The kernels add into an array that the caller has zeroed.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from netboot.arrays import Bits, Floats, Ints
+from netboot.compiled.jit import inline, kernel
+from netboot.compiled.lanes import WORDS, add, both, count_bits, load, total, zeros
+
+
+class Lists(NamedTuple):
+    """Sorted adjacency lists, with the vertices numbered by rising degree; all unsigned.
+
+    Few arcs lead upwards from any vertex, even a hub, which bounds the work of the kernels.
+    """
+
+    starts: Ints
+    upward: Ints  # each vertex's first arc to a higher vertex
+    heads: Ints
+    reverse: Ints  # the arc in the other direction
+
+
+@kernel
+def neighbour_sums(first: Ints, second: Ints, values: Ints | Floats, sums: Ints | Floats) -> None:
+    for edge in range(len(first)):
+        u, v = np.uint32(first[edge]), np.uint32(second[edge])
+        sums[u] += values[v]
+        sums[v] += values[u]
+
+
+@kernel
+def fill_ranked(indptr: Ints, indices: Ints, order: Ints, rank: Ints, lists: Lists) -> None:
+    """Fill in the lists, given their starts. Vertex u of the lists is `order[u]` of the input."""
+    starts, upward, heads, reverse = lists
+    for u in range(len(order)):
+        upward[u] = starts[u]
+    for u in range(len(order)):
+        for slot in range(indptr[order[u]], indptr[order[u] + 1]):
+            v = rank[indices[slot]]
+            heads[upward[v]] = u
+            upward[v] += 1
+    for u in range(len(order)):
+        upward[u] = starts[u]
+    for u in range(len(order)):
+        for arc in range(upward[u], starts[u + 1]):
+            back = upward[heads[arc]]
+            upward[heads[arc]] += 1
+            reverse[arc], reverse[back] = back, arc
+
+
+@inline
+def _codegree(rows: Bits, u: int, v: int) -> int:
+    n_words = rows.shape[1]
+    counts = zeros()
+    for offset in range(0, n_words, WORDS):
+        common = both(load(rows, u * n_words + offset), load(rows, v * n_words + offset))
+        counts = add(counts, count_bits(common))
+    return total(counts)
+
+
+@kernel
+def arc_triangles_of_bits(lists: Lists, order: Ints, rows: Bits, counts: Ints) -> None:
+    """The triangles on each edge, on its upward arc."""
+    starts, upward, heads, _ = lists
+    for u in range(len(upward)):
+        for arc in range(upward[u], starts[u + 1]):
+            counts[arc] = _codegree(rows, order[u], order[heads[arc]])
+
+
+@kernel
+def closed_four_walks_of_bits(rows: Bits, degrees: Ints, walks: Ints) -> None:
+    for u in range(len(rows)):
+        from_u = degrees[u] * degrees[u]
+        for v in range(u):
+            shared = _codegree(rows, u, v)
+            from_u += shared * shared
+            walks[v] += shared * shared
+        walks[u] = from_u
+
+
+@kernel
+def arc_triangles(lists: Lists, counts: Ints) -> None:
+    """The triangles on each edge, on its upward arc."""
+    starts, upward, heads, _ = lists
+    after_arc_to = np.zeros(len(upward), np.uint32)
+    for u in range(len(upward)):
+        for uv in range(upward[u], starts[u + 1]):
+            after_arc_to[heads[uv]] = uv + 1
+        for uv in range(upward[u], starts[u + 1]):
+            v = heads[uv]
+            for vw in range(upward[v], starts[v + 1]):
+                if after_arc_to[heads[vw]]:
+                    counts[uv] += 1
+                    counts[vw] += 1
+                    counts[after_arc_to[heads[vw]] - 1] += 1
+        for uv in range(upward[u], starts[u + 1]):
+            after_arc_to[heads[uv]] = 0
+
+
+@kernel
+def over_triangles(lists: Lists, left: Ints, right: Ints, sums: Ints) -> None:
+    """For each arc uv, the sum over common neighbours k of left[uk] * right[kv]."""
+    starts, upward, heads, reverse = lists
+    after_arc_to = np.zeros(len(upward), np.uint32)
+    for u in range(len(upward)):
+        for uv in range(upward[u], starts[u + 1]):
+            after_arc_to[heads[uv]] = uv + 1
+        for uv in range(upward[u], starts[u + 1]):
+            v, vu = heads[uv], reverse[uv]
+            for vw in range(upward[v], starts[v + 1]):
+                if after_arc_to[heads[vw]]:
+                    uw = np.uint32(after_arc_to[heads[vw]] - 1)
+                    wu, wv = reverse[uw], reverse[vw]
+                    sums[uv] += left[uw] * right[wv]
+                    sums[vu] += left[vw] * right[wu]
+                    sums[uw] += left[uv] * right[vw]
+                    sums[wu] += left[wv] * right[vu]
+                    sums[vw] += left[vu] * right[uw]
+                    sums[wv] += left[wu] * right[uv]
+        for uv in range(upward[u], starts[u + 1]):
+            after_arc_to[heads[uv]] = 0
+
+
+@kernel
+def arc_squares(lists: Lists, counts: Ints) -> None:
+    """The 4-cycles on each edge, split between its two arcs.
+
+    Each cycle is found from its highest vertex u, as two paths u-v-w with the same end.
+    """
+    starts, upward, heads, reverse = lists
+    paths = np.zeros(len(upward), np.int32)
+    ends = np.zeros(len(upward), np.uint32)
+    for u in range(len(upward)):
+        n_ends = 0
+        for uv in range(starts[u], upward[u]):
+            for vw in range(starts[heads[uv]], reverse[uv]):
+                w = heads[vw]
+                ends[n_ends] = w
+                n_ends += paths[w] == 0
+                paths[w] += 1
+        for uv in range(starts[u], upward[u]):
+            on_uv = 0
+            for vw in range(starts[heads[uv]], reverse[uv]):
+                others = paths[heads[vw]] - 1
+                on_uv += others
+                counts[vw] += others
+            counts[uv] += on_uv
+        for end in range(n_ends):
+            paths[ends[end]] = 0
+
+
+@kernel
+def over_squares(lists: Lists, values: Ints, sums: Ints) -> None:
+    """For each arc uv, the sum of values[ab] over the 4-cycles u-a-b-v."""
+    starts, upward, heads, reverse = lists
+    by_end = np.zeros((len(upward), 4), np.int64)
+    for u in range(len(upward)):
+        for uv in range(starts[u], upward[u]):
+            vu = reverse[uv]
+            for vw in range(starts[heads[uv]], vu):
+                w = heads[vw]
+                by_end[w, 0] += values[vw]
+                by_end[w, 1] += values[reverse[vw]]
+                by_end[w, 2] += values[uv]
+                by_end[w, 3] += values[vu]
+        for uv in range(starts[u], upward[u]):
+            vu = reverse[uv]
+            for vw in range(starts[heads[uv]], vu):
+                w, wv = heads[vw], reverse[vw]
+                sums[uv] += by_end[w, 0] - values[vw]
+                sums[vu] += by_end[w, 1] - values[wv]
+                sums[vw] += by_end[w, 2] - values[uv]
+                sums[wv] += by_end[w, 3] - values[vu]
+        for uv in range(starts[u], upward[u]):
+            for vw in range(starts[heads[uv]], reverse[uv]):
+                for column in range(4):
+                    by_end[heads[vw], column] = 0

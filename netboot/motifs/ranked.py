@@ -1,0 +1,139 @@
+"""A graph renumbered by degree, and the counts on its arcs and vertices that kernels supply."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+import numpy as np
+
+from netboot.arrays import Ints
+from netboot.compiled import arcs, cliques, two_steps
+from netboot.motifs.shapes import Motif
+from netboot.network.graph import Graph
+
+Value = TypeVar("Value")
+
+# The 5-vertex shapes that do not come apart into triangles, 4-cycles and 4-cliques.
+K23 = Motif.parse([(a, b) for a in "uw" for b in "abc"])
+SUBDIVIDED_K4 = Motif.parse([*((a, b) for a in "uw" for b in "abc"), ("a", "b")])
+WHEEL = Motif.parse([*((a, b) for a in "uw" for b in "abc"), ("a", "b"), ("a", "c")])
+K5 = Motif.parse("K5")
+K5_LESS_EDGE = Motif(5, K5.edges[1:])
+EARED_K4 = Motif(5, K5.edges[2:])
+
+
+def shared(compute: Callable[[Graph], Value]) -> Callable[[Graph], Value]:
+    """Do the work once for each graph."""
+
+    @wraps(compute)
+    def remembered(graph: Graph) -> Value:
+        if compute not in graph.memo:
+            graph.memo[compute] = compute(graph)
+        return graph.memo[compute]
+
+    return remembered
+
+
+class Ranked:
+    """The lists that the kernels walk. Vertex arrays come and go in the graph's own numbering."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.order = np.argsort(graph.degrees, kind="stable")
+        self.rank = np.empty(graph.n, np.uint32)
+        self.rank[self.order] = np.arange(graph.n)
+        self.degrees = graph.degrees[self.order]
+        self.n_arcs = 2 * graph.n_edges
+        starts = np.zeros(graph.n + 1, np.uint32)
+        starts[1:] = self.degrees.cumsum()
+        blank = (np.empty(size, np.uint32) for size in (graph.n, self.n_arcs, self.n_arcs))
+        self.lists = arcs.Lists(starts, *blank)
+        arcs.fill_ranked(*graph.csr, self.order, self.rank, self.lists)
+
+    def on_arcs(self, kernel: Callable[..., None], *arguments: Any) -> Ints:
+        values = np.zeros(self.n_arcs, np.int64)
+        kernel(self.lists, *arguments, values)
+        return values
+
+    def on_edges(self, kernel: Callable[..., None], *arguments: Any) -> Ints:
+        """Give both arcs of each edge what the kernel has split between them."""
+        values = self.on_arcs(kernel, *arguments)
+        return values + self.reversed(values)
+
+    def on_vertices(self, kernel: Callable[..., None], *arguments: Any, rows: int = 0) -> Ints:
+        values = np.zeros((rows, len(self.rank)) if rows else len(self.rank), np.int64)
+        kernel(self.lists, *arguments, values)
+        return values[..., self.rank]
+
+    def reversed(self, arc_values: np.ndarray) -> np.ndarray:
+        return arc_values.take(self.lists.reverse)
+
+    def at_heads(self, vertex_values: np.ndarray) -> np.ndarray:
+        return vertex_values[self.order].take(self.lists.heads)
+
+    def at_tails(self, vertex_values: np.ndarray) -> np.ndarray:
+        return vertex_values[self.order].repeat(self.degrees)
+
+    def sums_from(self, arc_values: np.ndarray) -> np.ndarray:
+        """For each vertex, the sum over the arcs that leave it."""
+        sums = np.zeros(len(self.rank), arc_values.dtype)
+        joined = slice(np.searchsorted(self.degrees, 1), None)
+        sums[self.order[joined]] = np.add.reduceat(arc_values, self.lists.starts[:-1][joined])
+        return sums
+
+
+ranked = shared(Ranked)
+
+
+@shared
+def arc_triangles(graph: Graph) -> Ints:
+    if graph.is_dense:
+        return ranked(graph).on_edges(arcs.arc_triangles_of_bits, ranked(graph).order, graph.bits)
+    return ranked(graph).on_edges(arcs.arc_triangles)
+
+
+@shared
+def arc_squares(graph: Graph) -> Ints:
+    return ranked(graph).on_edges(arcs.arc_squares)
+
+
+@shared
+def arc_four_cliques(graph: Graph) -> Ints:
+    space = cliques.link_space(ranked(graph).lists)
+    return ranked(graph).on_edges(cliques.arc_four_cliques, *space) // 2
+
+
+@shared
+def closed_five_walks(graph: Graph) -> Ints:
+    return ranked(graph).on_vertices(two_steps.closed_five_walks)
+
+
+@shared
+def _five_cliques(graph: Graph) -> Ints:
+    space = cliques.link_space(ranked(graph).lists)
+    return ranked(graph).on_vertices(cliques.five_cliques, *space) // 12
+
+
+@shared
+def _near_cliques(graph: Graph) -> Ints:
+    on_arcs = arc_triangles(graph), arc_four_cliques(graph)
+    return ranked(graph).on_vertices(cliques.near_cliques, *on_arcs, rows=2) // 2
+
+
+@shared
+def _common_neighbours(graph: Graph) -> Ints:
+    return ranked(graph).on_vertices(two_steps.common_neighbourhoods, False, rows=3)[0] // 2
+
+
+@shared
+def _among_common_neighbours(graph: Graph) -> Ints:
+    return ranked(graph).on_vertices(two_steps.common_neighbourhoods, True, rows=3) // 2
+
+
+COUNTED_DIRECTLY: dict[Motif, Callable[[Graph], Ints]] = {
+    K23: _common_neighbours,
+    SUBDIVIDED_K4: lambda graph: _among_common_neighbours(graph)[1],
+    WHEEL: lambda graph: _among_common_neighbours(graph)[2],
+    K5_LESS_EDGE: lambda graph: _near_cliques(graph)[0],
+    EARED_K4: lambda graph: _near_cliques(graph)[1],
+    K5: _five_cliques,
+}
