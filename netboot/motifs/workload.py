@@ -22,7 +22,7 @@ from netboot.network.graph import Graph
 
 MAX_SECONDS = 60
 MAX_GIGABYTES = 4
-BYTES_PER_ARC = 72
+BYTES_PER_ARC = 80
 CACHED_VERTICES = 100_000  # beyond about this many, each jump to a vertex waits for memory
 
 # For each job, the nanoseconds for each unit of the sizes in `_Sizes` that it grows with.
@@ -38,11 +38,11 @@ NANOSECONDS: dict[str, dict[str, float]] = {
     "square": {"jumps": 8, "lower_paths": 2},
     "loaded square": {"jumps": 20, "lower_paths": 7},
     "clique": {"jumps": 5, "upward_paths": 1, "triangle_words": 3},
-    "5-cycle": {"jumps": 4, "paths": 3, "path_extensions": 0.7},
-    "5-clique": {"jumps": 5, "upward_paths": 1, "clique_words": 2},
-    "near clique": {"jumps": 4, "lower_paths": 2, "tip_steps": 1},
-    "common neighbours": {"jumps": 4, "branching_paths": 6},
-    "among common neighbours": {"jumps": 4, "branching_paths": 8, "inner_steps": 1},
+    "5-cycle": {"jumps": 4, "paths": 2, "path_extensions": 0.35},
+    "5-clique": {"jumps": 5, "upward_paths": 1, "clique_words": 1},
+    "near clique": {"jumps": 4, "lower_paths": 2, "tip_steps": 0.5},
+    "common neighbours": {"jumps": 4, "branching_paths": 4},
+    "among common neighbours": {"jumps": 4, "branching_paths": 5, "inner_steps": 0.5},
 }
 
 DIRECT_JOBS = {
@@ -134,7 +134,7 @@ class _Sizes:
         self.vertices = graph.n
         self.arcs = 2 * graph.n_edges
         self.waiting = 1 + 3 * graph.n / (graph.n + 3 * CACHED_VERTICES)
-        self.jumps = self.arcs * self.waiting
+        self.jumps = self.arcs * self.waiting**2
         self.row_pairs = graph.n**2 / 2 * (graph.n // 512 + 2)
 
     def _neighbour_sums(self, values: Floats) -> Floats:
