@@ -14,7 +14,7 @@ from netboot.network.network import Network
 
 _MAX_EXACT = 8
 # The solver takes cubic time and about a dozen dense matrices.
-_MAX_VERTICES = 3000
+_MAX_VERTICES = 2000
 _MAX_ASSIGNMENT = 1000
 
 
@@ -28,7 +28,7 @@ def graph_matching_distance(a: Any, b: Any) -> float:
     Parameters
     ----------
     a, b : network
-        Anything that `Network` accepts, with the same number of vertices, at most 3,000.
+        Anything that `Network` accepts, with the same number of vertices, at most 2,000.
 
     Returns
     -------

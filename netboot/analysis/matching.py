@@ -11,6 +11,8 @@ from netboot.arrays import Floats, Ints
 from netboot.network.network import Network
 
 _BATCH = 64
+# On small graphs, the solver's answer depends noticeably on which of the two it moves.
+_MAX_SOLVED_TWICE = 150
 
 
 def most_shared_edges(first: list[Network], second: list[Network]) -> Floats:
@@ -64,6 +66,8 @@ def _promising_orders(fixed: Floats, moved: Floats, by_label: Ints) -> Iterator[
     # Nothing is drawn, but without a generator SciPy would reach for the global one.
     options = {"maximize": True, "rng": np.random.default_rng(0)}
     yield quadratic_assignment(fixed, moved, options=options).col_ind
+    if n <= _MAX_SOLVED_TWICE:
+        yield np.argsort(quadratic_assignment(moved, fixed, options=options).col_ind)
 
 
 def _canonical_order(matrix: Floats) -> Ints:

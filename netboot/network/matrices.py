@@ -64,7 +64,7 @@ def from_frame(frame: pd.DataFrame, threshold: float | None) -> Ties:
         rows = columns
     elif not is_default(columns):
         raise ValueError(
-            "The index and the columns of an adjacency matrix must name the same vertices, but "
+            "The rows and the columns of an adjacency matrix must name the same vertices, but "
             f"there is no column for {first_few(rows[positions < 0])}. {_EDGE_LIST_HINT}"
         )
     if n and all(

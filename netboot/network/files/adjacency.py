@@ -24,13 +24,12 @@ class _Layout(NamedTuple):
 def looks_like_matrix(cells: Cells) -> bool:
     n_rows, width = cells.shape
     layout = _layout(cells, None) if abs(n_rows - width) <= 1 else None
-    if layout and layout.rows and set(layout.rows) == set(layout.columns or ()):
-        return True
+    if layout and width > 2 and layout.rows and set(layout.rows) == set(layout.columns or ()):
+        return bool(layout.body.is_number.any())
     if named_ends(cells.row(0)):
         return False
     if layout is None or not layout.body.is_number.any(axis=0).all():
-        # A matrix that lacks some rows must not pass for a list of edges between 0 and 1.
-        return width > 2 and n_rows > 2 and bool(np.isin(cells[1:, 1:].numbers, (0, 1)).all())
+        return _is_misshapen_matrix(cells)
 
     values = layout.body.numbers
     if len(values) > _WIDEST_EDGE_LIST:
@@ -38,28 +37,47 @@ def looks_like_matrix(cells: Cells) -> bool:
     is_binary = np.isin(values, (0, 1)).all()
     if is_binary and layout.body.shape == cells.shape:
         return True
-    if len(values) < 3 or np.nan_to_num(values.diagonal()).any():
+    if len(values) < (2 if is_binary else 3) or np.nan_to_num(values.diagonal()).any():
         return False
-    if is_binary or np.array_equal(values, values.T, equal_nan=True):
+    if len(values) > 2 and (is_binary or np.array_equal(values, values.T, equal_nan=True)):
         return True
     raise ValueError(
         "It could be an edge list or a matrix. Pass format='edgelist' or format='adjacency'."
     )
 
 
+def _is_misshapen_matrix(cells: Cells) -> bool:
+    """A matrix with a row too many or too few must not pass for edges between its values."""
+    if min(cells.shape) < 3:
+        return False
+    is_row_label = np.isin(cells.codes[0, 1:3], cells.codes[1:, 0]) & ~cells[:1, 1:3].is_number[0]
+    if is_row_label.all() and cells[1:, 1:3].is_number.any(axis=0).all():
+        return True
+    if cells.shape[1] == 3:
+        return bool(np.isin(cells.numbers, (0, 1)).all())
+    inner = cells[1:-1, 1:4].numbers  # without any labels and totals
+    return len(inner) > 1 and bool(np.isin(inner, (0, 1)).all())
+
+
 def read_matrix(cells: Cells, header: bool | None, threshold: float | None) -> Ties:
     body, rows, columns = _layout(cells, header)
     values = body.numbers
-    if values.shape[0] == values.shape[1]:
-        # People leave the diagonal blank, or strike it out.
-        np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
-        if (unreadable := np.argwhere(np.isnan(values))).size:
-            row, column = unreadable[0]
-            raise ValueError(
-                f"Its {body.quote(row)} has {body.row(row)[column]!r} where the matrix needs a "
-                f"number, in column {column + 1}. Write 0 where there is no edge. If this is an "
-                "edge list, pass format='edgelist'."
-            )
+    is_text = np.isnan(values)
+    if len(values) != values.shape[1] or (len(values) > 1 and is_text.all(axis=0).any()):
+        raise ValueError(
+            f"Its table of {cells.shape[0]:,} rows and {cells.shape[1]:,} columns is not a square "
+            "matrix of numbers, with any labels in the first row and column. Remove any totals "
+            "or remarks. If this is an edge list, pass format='edgelist'."
+        )
+    # People leave the diagonal blank, or strike it out.
+    np.fill_diagonal(values, np.nan_to_num(values.diagonal()))
+    if (unreadable := np.argwhere(np.isnan(values))).size:
+        row, column = unreadable[0]
+        raise ValueError(
+            f"Its {body.quote(row)} has {body.row(row)[column]!r} where the matrix needs a "
+            f"number, in column {column + 1}. Write 0 where there is no edge. If this is an "
+            "edge list, pass format='edgelist'."
+        )
     if (
         rows
         and columns

@@ -7,6 +7,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -15,6 +16,7 @@ from netboot.arrays import Flags, Floats, Ints
 from netboot.network.edgelists import named_ends
 from netboot.network.files.spelling import parse_numbers
 
+SPREADSHEET_ERROR = r"#(?:N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!)"
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _N_SAMPLED_LINES = 200
 # networkx's write_edgelist ends each line with a dictionary of the edge's attributes.
@@ -91,7 +93,7 @@ def _without_comments(text: str, markers: str) -> tuple[str, list[str]]:
     """Empty the comment lines, so that the others keep their numbers."""
     if not any(marker in text for marker in markers):
         return text, []
-    comment = re.compile(rf"^[ \t]*([{re.escape(markers)}].*)", re.MULTILINE)
+    comment = re.compile(rf"^[ \t]*(?!{SPREADSHEET_ERROR})([{re.escape(markers)}].*)", re.MULTILINE)
     return _REMARK_AFTER_NUMBERS.sub(r"\1", comment.sub("", text)), comment.findall(text)
 
 
@@ -126,7 +128,7 @@ def _find_separator(lines: list[str]) -> str:
             continue
         rows = [_split(line, sep) for line in lines]
         # "1 2" and "1," are no labels, but what the wrong separator leaves.
-        is_leftover = any(re.fullmatch(r"\d+\s+\d[\d\s.]*", row[0]) for row in rows) or all(
+        is_leftover = any(re.fullmatch(r"\d+[ \t]+\d[\d \t.]*", row[0]) for row in rows) or all(
             row[0].endswith((",", ";")) for row in rows
         )
         if not is_leftover and 2 * sum(len(row) > 1 for row in rows) >= len(rows):
@@ -137,17 +139,13 @@ def _find_separator(lines: list[str]) -> str:
 def _count_titles(rows: list[list[str]]) -> int:
     """How many of the first lines stand above the table and its header."""
     rows = [[field for field in row if field] for row in rows]
-    for at, row in enumerate(rows):
-        if (
-            named_ends(row)
-            and {field for above in rows[:at] for field in above[:2]}.isdisjoint(
-                field for below in rows[at + 1 :] for field in below[:2] if not field.isdigit()
-            )
-            and not any(_starts_with_numbers(above) for above in rows[:at])
-        ):
-            return at
-
     is_numeric = [_starts_with_numbers(row) for row in rows]
+    header = next((at for at, row in enumerate(rows) if named_ends(row)), None)
+    if header is not None and not any(is_numeric[:header]):
+        labels = {field for row in rows[header + 1 :] for field in row[:2] if not field.isdigit()}
+        if labels.isdisjoint(field for row in rows[:header] for field in row[:2]):
+            return header
+
     first = is_numeric.index(True) if any(is_numeric) else 0
     if first and all(is_numeric[first:]) and not any(map(_holds_label, rows[:first])):
         width = Counter(map(len, rows[first:])).most_common(1)[0][0]
@@ -185,7 +183,10 @@ def _parse(text: str, sep: str, first_line: int, width: int) -> Cells:
             "that hold the separator in quotation marks."
         ) from error
     codes, raw = pd.factorize(frame.to_numpy().ravel())
-    merged, texts = pd.factorize(np.array([cell.strip() for cell in raw], object))
+    # Neither padding nor the way an accent is encoded may split a vertex in two.
+    stripped = np.array([cell.strip() for cell in raw], object)
+    merged, _ = pd.factorize(np.array([normalize("NFC", cell) for cell in stripped], object))
+    texts = stripped[np.unique(merged, return_index=True)[1]]
     # Spreadsheets that separate with semicolons write decimal commas.
     values = parse_numbers([cell.replace(",", ".") for cell in texts] if sep == ";" else texts)
     cells = Cells(merged[codes].reshape(frame.shape), texts, values, np.arange(len(frame)) + 1)

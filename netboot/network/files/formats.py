@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
+from scipy import sparse
 
 from netboot.checks import import_extra
 from netboot.network.files.spelling import parse_labels
@@ -28,7 +29,7 @@ def _read_matrix_market(text: str, threshold: float | None) -> Ties:
     text = re.sub(r"\A\s*%+", "%%", text)
     with _parsing("MatrixMarket"):
         matrix = mmread(io.BytesIO(text.encode()), spmatrix=False)
-    return (from_sparse if hasattr(matrix, "nnz") else from_dense)(matrix, threshold)
+    return (from_sparse if sparse.issparse(matrix) else from_dense)(matrix, threshold)
 
 
 def _read_gml(text: str, threshold: float | None) -> Ties:

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from netboot.arrays import Floats
+from netboot.checks import first_few
 from netboot.network.labels import as_labels
 
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 # How pandas (1.0), numpy.savetxt (1.000e+00) and R (1e+05) write whole numbers.
-_WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[0-9](\.[0-9]+)?e\+(0[0-9]|1[0-4])")
+_WHOLE_FLOAT = re.compile(r"-?(0|[1-9][0-9]*)\.0+|-?[0-9](\.[0-9]+)?([eE]\+0[0-9]|e\+1[0-4])")
 _TRUTH = {"true": "1", "false": "0"}
 
 
@@ -26,6 +27,16 @@ def parse_labels(texts: Collection[str]) -> pd.Index:
         else:
             return as_labels(texts)
     return as_labels(integers)
+
+
+def note_stray_text(labels: pd.Index) -> list[str]:
+    """A sentence on the few labels that keep all the others from being integers, if any do."""
+    if labels.inferred_type != "string":
+        return []
+    stray = [label for label in labels if not _INTEGER.fullmatch(label)]
+    if 2 * len(stray) > len(labels):
+        return []
+    return [f"Labels were read as text, because of {first_few(stray, 3)}."]
 
 
 def parse_numbers(texts: Collection[str]) -> Floats:

@@ -10,8 +10,8 @@ import pandas as pd
 from netboot.checks import check_choice
 from netboot.network.edgelists import end_columns, from_edge_table, named_ends
 from netboot.network.files.adjacency import looks_like_matrix, read_matrix
-from netboot.network.files.cells import Cells, read_cells
-from netboot.network.files.spelling import parse_labels
+from netboot.network.files.cells import SPREADSHEET_ERROR, Cells, read_cells
+from netboot.network.files.spelling import note_stray_text, parse_labels
 from netboot.network.ties import Ties
 
 _MISSING = ("", "na", "n/a", "nan", "null", "none", "-", ".")
@@ -60,6 +60,7 @@ def read_table(
         frame[source] = "left " + frame[source].astype(str)
         frame[target] = "right " + frame[target].astype(str)
     ties = from_edge_table(frame, source, target, options.nodes, threshold)
+    notes += note_stray_text(ties.labels)
     return replace(
         ties, directed=True if konect and konect[1] == "asym" else None, notes=tuple(notes)
     )
@@ -97,7 +98,7 @@ def _edge_frame(
     numeric = np.flatnonzero(cells.is_number.any(axis=0))
     frame = pd.DataFrame(cells[:, numeric].numbers, columns=[names[at] for at in numeric])
     frame[source], frame[target] = labels[codes[::2]], labels[codes[1::2]]
-    if names[2:] == [2, 3] and 2 in frame:
+    if names == [0, 1, 2, 3] and (source, target) == (0, 1):
         frame = frame.rename(columns={2: "weight"})  # KONECT's fourth column is a time
     return frame, source, target
 
@@ -109,7 +110,7 @@ def _without_row_names(cells: Cells) -> Cells | None:
         return None
     if not first_row[0] and all(first_row[1:]) and len(set(cells.column(0))) == n_rows:
         return cells[:, 1:]
-    is_numbered = np.array_equal(cells[1:, :1].numbers.ravel(), range(1, n_rows))
+    is_numbered = set(cells[1:, :1].numbers.ravel() - np.arange(n_rows - 1)) in ({0}, {1})
     if is_numbered and not first_row[-1] and not cells[:1, :].is_number.any():
         # R's write.table leaves out the corner, so the header starts one column early.
         return replace(cells, codes=np.vstack([cells.codes[:1, :-1], cells.codes[1:, 1:]]))
@@ -126,13 +127,13 @@ def _has_header(cells: Cells, options: TableOptions) -> bool:
     if options.source in range(len(first)) and options.target in range(len(first)):
         ends = [options.source, options.target]  # type: ignore[list-item]
     recurs = np.isin(cells.codes[0, ends], body.codes[:, ends]).any()
-    is_number, holds_numbers = cells[:1, :].is_number[0], body.is_number.all(axis=0)
+    is_number, holds_numbers = cells[:1, :].is_number[0], np.asarray(body.is_number.all(axis=0))
     is_word = ~is_number & [cell.lower() not in _MISSING for cell in first]
     others = np.delete(np.arange(len(first)), ends)
 
     if body.shape[0] and not recurs and (is_word & holds_numbers)[others].any():
         return True
-    if named:
+    if named and not is_number.any():
         # In "v1,v2" above "v3,v4", the first row is no different from the second.
         stems = {re.sub(r"\d+", "0", cell) for cell in body[:100, :].column(ends[0])}
         if not recurs and re.sub(r"\d+", "0", first[ends[0]]) not in stems:
@@ -165,17 +166,15 @@ def _refuse_ragged(cells: Cells, n_named: int, has_header: bool) -> None:
 def _refuse_non_edges(ends: Cells) -> None:
     if not ends.shape[0]:
         raise ValueError("It holds a header but no edges.")
-    if (incomplete := np.flatnonzero(ends.is_blank.any(axis=1))).size:
-        raise ValueError(
-            f"Its {ends.quote(incomplete[0])} lacks one end of an edge. Remove the line, and name "
-            "any vertices without edges in nodes=."
-        )
-    is_broken = np.array(["\n" in text for text in ends.texts])[ends.codes].any(axis=1)
-    if is_broken.any():
-        raise ValueError(
-            f"A label runs past the end of its {ends.quote(is_broken.argmax())}. "
-            "Close the quotation mark."
-        )
+    faults = {
+        r"\A\Z": "lacks one end of an edge. Remove it; name vertices without edges in nodes=",
+        r"\n": "has a label that runs into the next line. Close the quotation mark",
+        rf"\A{SPREADSHEET_ERROR}\Z": "has a spreadsheet's error for a label. Correct it",
+    }
+    for pattern, fault in faults.items():
+        is_faulty = np.array(list(map(re.compile(pattern).search, ends.texts)), bool)
+        if (rows := np.flatnonzero(is_faulty[ends.codes].any(axis=1))).size:
+            raise ValueError(f"Its {ends.quote(rows[0])} {fault}.")
     last = ends[-1:, :]
     is_lone = not np.isin(last.codes[0, 0], ends.codes[:-1])
     if is_lone and re.fullmatch(r"(grand )?totals?:?|sum", last.row(0)[0], re.IGNORECASE):
