@@ -32,7 +32,7 @@ class Seed:
     @classmethod
     def from_rng(cls, rng: RngLike) -> Self:
         try:
-            generator = np.random.default_rng(rng)  # type: ignore[arg-type]
+            generator = np.random.default_rng(rng)
         except (TypeError, ValueError) as error:
             raise type(error)(
                 f"rng must be None, a non-negative integer or a NumPy generator; got {rng!r}."
@@ -42,8 +42,8 @@ class Seed:
     def stream(self, purpose: str, index: int = 0) -> np.random.Generator:
         return np.random.default_rng([self.entropy, zlib.crc32(purpose.encode()), index])
 
-    def keys(self, indices: range, attempt: int = 0) -> Bits:
+    def keys(self, indices: range, purpose: str = "replicates") -> Bits:
         """One key for each replicate, which decides its vertices and its edges."""
-        generator = self.stream("replicates", attempt)
+        generator = self.stream(purpose)
         generator.bit_generator.advance(indices.start)  # type: ignore[attr-defined]
         return generator.bit_generator.random_raw(len(indices))

@@ -21,7 +21,7 @@ def blank_rows(n_rows: int, n_columns: int) -> Bits:
 
 
 @inline
-def bit(index: int) -> np.uint64:
+def bit(index: int | np.uint32) -> np.uint64:
     """The word that holds only this index's bit."""
     return ONE << np.uint64(index & 63)
 
@@ -102,3 +102,16 @@ def keep_edges(first: Ints, second: Ints, renamed: Ints, kept: Ints) -> int:
         kept[1, np.uint64(count)] = v
         count += (u | v) >= 0
     return count
+
+
+@kernel
+def copy_edges(first: Ints, second: Ints, starts: Ints, copies: Ints, copied: Ints) -> None:
+    """Join each copy of one end to each copy of the other; u's are `copies[starts[u]:...]`."""
+    count = 0
+    for edge in range(len(first)):
+        u, v = np.uint32(first[edge]), np.uint32(second[edge])
+        for i in range(starts[u], starts[u + 1]):
+            for j in range(starts[v], starts[v + 1]):
+                copied[0, count] = copies[i]
+                copied[1, count] = copies[j]
+                count += 1

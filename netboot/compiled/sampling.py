@@ -24,16 +24,36 @@ def _random_word(key: np.uint64, counter: int) -> np.uint64:
 
 @inline
 def _uniform(key: np.uint64, counter: int) -> float:
-    return np.int64(_random_word(key, counter) >> np.uint64(11)) * 2.0**-53  # type: ignore[return-value]
+    return np.int64(_random_word(key, counter) >> np.uint64(11)) * 2.0**-53
+
+
+@inline
+def _vertex(key: np.uint64, slot: int, n: int) -> np.uint64:
+    # The edges of the same replicate use the key itself.
+    return np.uint64(_uniform(~key, slot) * n)
 
 
 @kernel
-def draw_vertices(keys: Bits, n: int, vertices: Ints) -> None:
-    """Fill row b with independent uniform draws from range(n), decided by keys[b]."""
-    for row in range(len(keys)):
-        key = ~keys[row]  # The edges of the same replicate use the key itself.
-        for column in range(vertices.shape[1]):
-            vertices[row, column] = int(_uniform(key, column) * n)
+def draw_vertices(key: np.uint64, n: int, vertices: Ints) -> None:
+    """Independent uniform draws from range(n)."""
+    for slot in range(len(vertices)):
+        vertices[slot] = _vertex(key, slot, n)
+
+
+@kernel
+def resample_sums(keys: Bits, values: Floats, sums: Floats) -> None:
+    """For each key, the sum and the sum of squares of the values at the vertices that it draws."""
+    n = len(values)
+    vertices = np.zeros(n, np.uint64)
+    for replicate in range(len(keys)):
+        for slot in range(n):
+            vertices[slot] = _vertex(keys[replicate], slot, n)
+        total, squares = 0.0, 0.0
+        for slot in range(n):
+            total += values[vertices[slot]]
+            squares += values[vertices[slot]] ** 2
+        sums[0, replicate] = total
+        sums[1, replicate] = squares
 
 
 @kernel

@@ -127,6 +127,15 @@ class Graph:
         vars(subgraph)["ids"] = self.ids[vertices]
         return subgraph
 
+    def copied(self, origin: Ints) -> "Graph":
+        """The graph on copies of some vertices. Two copies of one vertex are not joined."""
+        first, second = self.edges
+        n_copies = np.bincount(origin, minlength=self.n)
+        starts = np.concatenate([[0], np.cumsum(n_copies)])
+        edges = np.empty((2, n_copies[first] @ n_copies[second]), np.int32)
+        adjacency.copy_edges(first, second, starts, np.argsort(origin), edges)
+        return Graph(len(origin), edges=(edges[0], edges[1]))
+
     def to_sparse(self) -> sparse.csr_array:
         """The adjacency matrix. It shares this graph's indices, so it must not be changed."""
         indptr, indices = self.csr

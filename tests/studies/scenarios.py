@@ -1,0 +1,86 @@
+"""Generators of networks, each a function of a NumPy generator."""
+
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import netboot as nb
+from netboot.network.graph import Graph
+from netboot.simulate import dirichlet, rdpg, sbm, vertex_sample
+
+DATA = Path(__file__).parents[3] / "shared" / "data"
+
+
+@cache
+def public_network(name):
+    return nb.read_network(DATA / name, symmetrize="either")
+
+
+def sample_of(name, n, rng):
+    return vertex_sample(public_network(name), n, rng=rng)
+
+
+def planted(k, within, between):
+    return between + (within - between) * np.eye(k)
+
+
+def pareto_factors(rng, n):
+    return np.minimum(1 + rng.pareto(2.5, n), 5) / 1.6
+
+
+def from_probabilities(probabilities, rng):
+    drawn = np.triu(rng.random(probabilities.shape) < probabilities, 1)
+    edges = tuple(ends.astype(np.int32) for ends in np.nonzero(drawn))
+    return nb.Network.from_graph(Graph(len(drawn), edges=edges))
+
+
+def geometric(rng):
+    points = rng.standard_normal(300) + 1j * rng.standard_normal(300)
+    return from_probabilities(0.9 * np.exp(-(abs(points[:, None] - points) ** 2) / 0.45**2), rng)
+
+
+def ring(rng):
+    angles = rng.random(250)
+    gaps = abs(angles[:, None] - angles)
+    return from_probabilities(np.where(np.minimum(gaps, 1 - gaps) < 0.04, 0.6, 0.01), rng)
+
+
+def with_group(generator, rng):
+    """Add an attribute that marks, at random, about half of the vertices."""
+    network = generator(rng=rng)
+    return network.with_data(pd.DataFrame({"group": rng.integers(2, size=network.n_nodes)}))
+
+
+LOW_RANK = {
+    "beta50": partial(rdpg, 50),
+    "beta200": partial(rdpg, 200),
+    "beta1000": partial(rdpg, 1000),
+    "sparse": partial(rdpg, 400, sparsity=0.15),
+    "er": partial(sbm, 200, 0.1),
+    "sbm3": partial(sbm, 240, planted(3, 0.3, 0.05), [0.5, 0.3, 0.2]),
+    "balanced": partial(sbm, 200, planted(2, 0.3, 0.05)),
+    "disassortative": partial(sbm, 200, [[0.05, 0.3], [0.3, 0.1]], [0.7, 0.3]),
+    "hubs": partial(sbm, 300, planted(2, 0.1, 0.02), [0.6, 0.4], degree_factors=pareto_factors),
+}
+GRID = LOW_RANK | {
+    "geometric": geometric,
+    "polblogs": partial(sample_of, "polblogs.gml", 250),
+    "caltech": partial(sample_of, "socfb-Caltech36.mtx", 200),
+    "facebook": partial(sample_of, "facebook_combined.txt", 400),
+}
+BEYOND_GRID = {
+    "dense": partial(sbm, 100, 0.5),
+    "thin": partial(sbm, 600, 0.01),
+    "dirichlet": partial(rdpg, 300, dirichlet([0.5, 1, 2]), sparsity=0.2),
+    "ring": ring,
+    "email": partial(sample_of, "email-Eu-core.txt", 250),
+    "jazz": partial(sample_of, "jazz.net", 100),
+    "football": partial(sample_of, "football.gml", 115),
+    "pages": partial(sample_of, "facebook_edges.csv", 3000),
+}
+SCENARIOS = {
+    name: lambda rng, generator=generator: generator(rng=rng)
+    for name, generator in (GRID | BEYOND_GRID).items()
+}
