@@ -1,0 +1,127 @@
+"""The formula reader. Patsy splits a formula; each piece is read as a syntax tree, never run."""
+
+import ast
+import difflib
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+
+from netboot.network.network import Network
+from netboot.terms.base import Term
+from netboot.terms.expression import FUNCTIONS, arithmetic
+from netboot.terms.registry import TERMS
+
+_MAX_LENGTH = 20_000
+
+
+@dataclass(frozen=True)
+class Formula:
+    """The name left of the ~, if there is one, and the source text of each term."""
+
+    label: str | None
+    terms: tuple[str, ...]
+
+
+def parse_formula(text: str) -> Formula:
+    if not isinstance(text, str):
+        raise TypeError(f"A formula is a string such as '~ density + transitivity'; got {text!r}.")
+    if len(text) > _MAX_LENGTH:
+        raise ValueError(f"A formula can have at most {_MAX_LENGTH:,} characters. Pass a list.")
+    return _parse(text)
+
+
+@lru_cache(maxsize=64)  # Simulations read the same formula many thousands of times.
+def _parse(text: str) -> Formula:
+    from patsy import PatsyError
+    from patsy.parse_formula import parse_formula as patsy_parse
+
+    # The label is free text, which need not be Python. A ~ inside a call is not the formula's.
+    label, tilde, right = text.partition("~")
+    if not tilde or label.count("(") > label.count(")"):
+        label, right = "", text
+    right = " ".join(right.splitlines()).strip()
+    if not right:
+        raise ValueError("The formula has no terms. Write one such as '~ density + transitivity'.")
+    try:
+        tree = patsy_parse(right)
+    except PatsyError as error:
+        raise ValueError(f"Cannot read the formula: {error}") from None
+    except Exception as error:  # Python's tokenizer has errors of its own.
+        raise ValueError(f"Cannot read the formula {text!r}: {error}") from None
+    sources, pending = [], list(tree.args)
+    while pending:
+        node = pending.pop()
+        source = node.origin.relevant_code()
+        if node.type == "+":
+            pending.extend(node.args)
+        elif node.type == "PYTHON_EXPR":
+            sources.append(source)
+        else:
+            raise ValueError(
+                f"Cannot read {source!r}: a formula joins terms with + only. "
+                f"Put arithmetic inside I(...), as in I({source})."
+            )
+    return Formula(label.strip() or None, tuple(reversed(sources)))
+
+
+def bind_source(source: str, network: Network) -> Term:
+    """The term that one piece of a formula spells, named by its normalised spelling."""
+    try:
+        node = ast.parse(source, mode="eval").body
+        term = _bind(node, network)
+        return replace(term, name=ast.unparse(node).removesuffix("()"))
+    except (SyntaxError, RecursionError, MemoryError, OverflowError):
+        raise ValueError(f"Cannot read the term {source!r:.200}.") from None
+
+
+def _bind(node: ast.expr, network: Network) -> Term:
+    match node:
+        case ast.Call(ast.Name("I"), [expression], []):
+            return arithmetic(expression, lambda operand: _bind(operand, network))
+        case ast.Name(name):
+            call = ast.Call(node, [], [])
+        case ast.Call(ast.Name(name)):
+            call = node
+        case _:
+            raise ValueError(
+                f"Cannot read {ast.unparse(node)!r}. A term is a name, with any arguments in "
+                "brackets; arithmetic goes inside I(...)."
+            )
+    if name not in TERMS:
+        raise ValueError(_unknown(name))
+    call.args = [_quoted(argument) for argument in call.args]
+    for keyword in call.keywords:
+        keyword.value = _quoted(keyword.value)
+    entry = TERMS[name]
+    try:
+        arguments = [_literal(argument) for argument in call.args]
+        keywords = {str(keyword.arg): _literal(keyword.value) for keyword in call.keywords}
+        entry.signature.bind(*arguments, **keywords)
+    except TypeError as error:
+        raise TypeError(
+            f"{ast.unparse(node)}: {error}. Write {name}{entry.signature}, as in {entry.example}."
+        ) from None
+    try:
+        return entry.bind(network, *arguments, **keywords)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{ast.unparse(node)}: {error}") from None
+
+
+def _quoted(argument: ast.expr) -> ast.expr:
+    """Read a bare word as text, so that nodematch(office) is nodematch('office')."""
+    return ast.Constant(argument.id) if isinstance(argument, ast.Name) else argument
+
+
+def _literal(argument: ast.expr) -> Any:
+    try:
+        return ast.literal_eval(argument)
+    except ValueError:
+        raise TypeError("arguments must be plain numbers, text or lists") from None
+
+
+def _unknown(name: str) -> str:
+    if name in FUNCTIONS or name == "I":
+        return f"{name} takes one argument, and goes as in I(log(triangles / edges))."
+    nearest = difflib.get_close_matches(name, TERMS, n=1)
+    hint = f"Did you mean {nearest[0]!r}?" if nearest else f"The terms are {', '.join(TERMS)}."
+    return f"Unknown term {name!r}. {hint}"

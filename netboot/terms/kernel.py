@@ -1,0 +1,172 @@
+"""Users' U-statistics of latent positions."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from netboot.arrays import Floats, Ints
+from netboot.checks import check_integer
+from netboot.network.network import Network
+from netboot.seeds import Seed
+from netboot.terms.base import Draw, Latent, Projection, UStatistic, pairs
+from netboot.terms.smooth import without_sampling_error
+from netboot.terms.statistic import StatisticError, function_name
+from netboot.terms.tuples import replicate_mean, tuple_means
+
+_TRIAL_TUPLES = 64
+# Without a first-order part, the jackknife's variance is twice the second-order variance times
+# about a χ² variable with one degree of freedom, which stays below 7 in 99 cases of 100.
+_DEGENERATE_RATIO = 2 * 7
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A U-statistic of the latent positions: the mean of `h` over all sets of `order` vertices.
+
+    Parameters
+    ----------
+    h : callable
+        Takes `order` arrays of shape (k, d) and returns k values. It must be symmetric in its
+        arguments, and unchanged by the rotations that the model cannot identify. If it has a
+        ``signature`` keyword, that gets the d signs of the eigenvalues: the inner product of the
+        model is ``(x * signature * y).sum(axis=1)``.
+    order : int
+        The number of arguments.
+    name : str, optional
+        Its name in the results. By default, the function's.
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> def squared_probability(x, y, signature):
+    ...     return (x * signature * y).sum(axis=1) ** 2
+    >>> network = nb.simulate.rdpg(200, rng=0)
+    >>> kernel = nb.Kernel(squared_probability, order=2)
+    >>> nb.NetworkBootstrap(network, [kernel]).fit(rng=0).params.round(2)
+    squared_probability    0.04
+    dtype: float64
+    """
+
+    h: Callable[..., Any]
+    order: int = 2
+    name: str | None = None
+
+    def __post_init__(self) -> None:
+        if not callable(self.h):
+            raise TypeError(f"h must be callable; got {self.h!r}.")
+        check_integer("order", self.order)
+
+    def bind(self, network: Network) -> "KernelTerm":
+        """:meta private:"""
+        return KernelTerm(
+            name=self.name or function_name(self.h, "kernel"),
+            order=self.order,
+            releases_gil=False,
+            h=self.h,
+            takes_signature="signature" in inspect.signature(self.h).parameters,
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class KernelTerm(UStatistic):
+    h: Callable[..., Any]
+    takes_signature: bool
+
+    @property
+    def needs_positions(self) -> bool:
+        return True
+
+    def evaluate(self, draw: Draw) -> float:
+        embedding = draw.embedding()
+        latent = Latent(embedding.positions, embedding.signs, Seed(0))
+        if draw.is_observed:
+            self._check_invariance(latent)
+            return self.project(latent).value
+        return self.reweigh(latent, np.arange(draw.graph.n), distinct=False)
+
+    def project(self, latent: Latent) -> Projection:
+        n, order = len(latent.positions), self.order
+        means = tuple_means(
+            partial(self._on_tuples, latent), n, order, latent.seed, latent.n_tuples
+        )
+        value = float(means.halves.mean())
+        centred = means.halves - means.halves.mean(axis=1, keepdims=True)
+        influence = without_sampling_error(centred * order / n)
+        first_order = float(influence @ influence)
+        # What the vertices alone leave of the kernel's variance bounds the second-order part.
+        unexplained = max(means.mean_square - value**2 - n * first_order / order, 0.0)
+        second_order = pairs(order) * unexplained / pairs(n)
+        is_degenerate = (
+            unexplained > 1e-12 * means.mean_square
+            and first_order < _DEGENERATE_RATIO * second_order
+        )
+        return Projection(
+            value, influence, second_order * is_degenerate, means.n_tuples, is_degenerate
+        )
+
+    def reweigh(self, latent: Latent, origin: Ints, distinct: bool) -> float:
+        kernel = partial(self._on_tuples, latent)
+        return replicate_mean(kernel, origin, self.order, latent.seed, distinct)
+
+    def _on_tuples(self, latent: Latent, tuples: Ints) -> Floats:
+        return self._call(latent.positions[tuples], latent.signs)
+
+    def _call(self, points: Floats, signs: Floats) -> Floats:
+        keywords = {"signature": signs.copy()} if self.takes_signature else {}
+        try:
+            values = np.asarray(self.h(*points, **keywords), dtype=float)
+        except Exception as error:
+            raise StatisticError(
+                f"The kernel {self.name!r} failed on {self.order} arrays of shape "
+                f"{points.shape[1:]}: {type(error).__name__}: {error}"
+            ) from error
+        if values.shape != points.shape[1:2]:
+            raise StatisticError(
+                f"The kernel {self.name!r} must return one value for each of the "
+                f"{points.shape[1]} rows of its arguments; it returned shape {values.shape}."
+            )
+        return values
+
+    def _check_invariance(self, latent: Latent) -> None:
+        rng, signs = np.random.default_rng(0), latent.signs
+        n = len(latent.positions)
+        tuples = [rng.choice(n, self.order, replace=False) for _ in range(_TRIAL_TUPLES)]
+        points = latent.positions[np.transpose(tuples)]
+        values = self._call(points.copy(), signs)
+
+        def changes(moved: Floats) -> bool:
+            tolerance = 1e-7 * np.nan_to_num(np.abs(values)).max() + 1e-14
+            return bool((np.abs(self._call(moved, signs) - values) > tolerance).any())
+
+        # A rotation and one swap generate every permutation of the arguments.
+        swap = [*range(min(self.order, 2))[::-1], *range(2, self.order)]
+        if changes(np.roll(points, 1, axis=0)) or changes(points[swap]):
+            raise ValueError(
+                f"The kernel {self.name!r} is not symmetric: its value depends on the order of its "
+                "arguments. Average it over their orders."
+            )
+        if any(changes(points @ move) for move in _unidentified_moves(signs, rng)):
+            advice = (
+                "This network has negative eigenvalues, so the inner product is signed: give the "
+                "kernel a `signature` keyword and use (x * signature * y).sum(axis=1)."
+                if (signs < 0).any()
+                else "Write it with inner products or distances only."
+            )
+            raise ValueError(
+                f"The kernel {self.name!r} is not invariant to the rotations of the positions, "
+                f"which the network cannot identify. {advice}"
+            )
+
+
+def _unidentified_moves(signs: Floats, rng: np.random.Generator) -> list[Floats]:
+    """Matrices that generate O(p, q): a random rotation, hyperbolic too, and the reflections."""
+    from scipy.linalg import expm
+
+    noise = rng.standard_normal((len(signs), len(signs))) / math.sqrt(4 * len(signs))
+    reflections = [np.diag(row) for row in 1 - 2 * np.eye(len(signs))]
+    return [expm((noise - noise.T) * signs), *reflections]

@@ -1,0 +1,190 @@
+"""Users' functions of a network."""
+
+import warnings
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+import pandas as pd
+
+from netboot.arrays import Floats
+from netboot.checks import NetbootWarning, check_choice
+from netboot.network.network import Network
+from netboot.terms.base import Draw, Term
+from netboot.terms.support import REAL, Support
+
+Input = Literal["networkx", "igraph", "sparse", "dense"]
+
+_MAX_DENSE = 30_000
+
+
+class StatisticError(ValueError):
+    """A user's function raised, or returned something other than numbers."""
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """A function of a network, and the form in which it takes one.
+
+    Parameters
+    ----------
+    func : callable
+        Takes a network, and returns a number, a vector or a mapping of numbers.
+    input : {"networkx", "igraph", "sparse", "dense"}
+        What `func` gets: a graph with the vertex attributes, or the adjacency matrix. All the
+        others are much faster to build than a networkx graph.
+    name : str, optional
+        Its name in the results. By default, the function's.
+    bounds : (float or None, float or None), optional
+        Its natural range. The default interval then stays inside it, and allows for the skew
+        that a bound causes.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import netboot as nb
+    >>> leaves = nb.Statistic(lambda A: (A.sum(axis=0) == 1).mean(), "sparse", name="leaves")
+    >>> nb.NetworkBootstrap(nx.les_miserables_graph(), [leaves]).fit(rng=0).params.round(3)
+    leaves    0.221
+    dtype: float64
+    """
+
+    func: Callable[[Any], Any]
+    input: Input = "networkx"
+    name: str | None = None
+    _: KW_ONLY
+    bounds: tuple[float | None, float | None] | None = None
+
+    def __post_init__(self) -> None:
+        if not callable(self.func):
+            raise TypeError(f"func must be callable; got {self.func!r}.")
+        check_choice("input", self.input, get_args(Input))
+        if not self._support().lower < self._support().upper:
+            raise ValueError(f"bounds must be a lower and then a higher limit; got {self.bounds}.")
+
+    def bind(self, network: Network) -> "UserTerm":
+        """:meta private:"""
+        if self.input == "dense" and network.n_nodes > _MAX_DENSE:
+            raise ValueError(
+                f"input='dense' takes at most {_MAX_DENSE:,} vertices, and this network has "
+                f"{network.n_nodes:,}. Use input='sparse'."
+            )
+        return UserTerm(
+            name=self.name or function_name(self.func, "statistic"),
+            support=self._support(),
+            releases_gil=False,
+            statistic=self,
+            labels=network.labels,
+            attributes=network.attributes,
+        )
+
+    def _support(self) -> Support:
+        lower, upper = self.bounds or (None, None)
+        return Support(
+            REAL.lower if lower is None else float(lower),
+            REAL.upper if upper is None else float(upper),
+        )
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class UserTerm(Term):
+    statistic: Statistic
+    labels: pd.Index
+    attributes: pd.DataFrame
+    is_mapping: bool = False
+
+    def observe(self, draw: Draw) -> tuple[Self, Floats]:
+        result = self._call(draw)
+        keys: tuple[Hashable, ...] | None = None
+        per_vertex = False
+        if is_mapping := isinstance(result, Mapping | pd.Series):
+            keys = tuple(result.keys())
+            per_vertex = set(keys) == set(self.labels)
+            keys = tuple(self.labels) if per_vertex else keys
+        elif (values := self._numbers(result)).ndim:
+            per_vertex = values.size == len(self.labels)
+            keys = tuple(self.labels if per_vertex else range(values.size))
+        if keys == ():
+            raise StatisticError(f"The statistic {self.name!r} returned no values.")
+        term = replace(self, keys=keys, per_vertex=per_vertex, is_mapping=is_mapping)
+        if per_vertex:
+            term = replace(term, support=replace(self.support, bends=False))
+        return term, term._arrange(result)
+
+    def as_vector(self) -> Self:
+        """Read a vector as long as the network as an ordinary one, where vertices are redrawn."""
+        warnings.warn(
+            f"The statistic {self.name!r} returns as many values as there are vertices. If they "
+            "belong to the vertices, fit with target='conditional'.",
+            NetbootWarning,
+            stacklevel=2,
+        )
+        return replace(self, keys=tuple(range(len(self.labels))), per_vertex=False)
+
+    def evaluate(self, draw: Draw) -> Floats:
+        return self._arrange(self._call(draw))
+
+    def _call(self, draw: Draw) -> Any:
+        argument = self._argument(draw)
+        try:
+            return self.statistic.func(argument)
+        except Exception as error:
+            where = "the observed network" if draw.is_observed else "a resampled network"
+            raise StatisticError(
+                f"The statistic {self.name!r} failed on {where}: {type(error).__name__}: {error}"
+            ) from error
+
+    def _argument(self, draw: Draw) -> Any:
+        form = self.statistic.input
+        if form == "dense":
+            return draw.graph.to_sparse().toarray()
+        if form == "sparse":
+            return Network.from_graph(draw.graph).to_sparse()
+        network = as_network(draw, self.labels, self.attributes)
+        return network.to_networkx() if form == "networkx" else network.to_igraph()
+
+    def _arrange(self, result: Any) -> Floats:
+        """The result's numbers, in the order of the observed network's."""
+        if self.keys is not None and isinstance(result, Mapping | pd.Series):
+            result = [_look_up(result, key) for key in self.keys]
+        values = self._numbers(result).ravel()
+        expected = 1 if self.keys is None else len(self.keys)
+        if len(values) != expected:
+            raise StatisticError(
+                f"The statistic {self.name!r} returned {len(values)} values on a resampled "
+                f"network, but {expected} on the observed one."
+            )
+        return values
+
+    def _numbers(self, result: Any) -> Floats:
+        values = np.asarray(result) if not isinstance(result, list) else np.array(result, object)
+        try:
+            if values.dtype.kind in "biufO" and result is not None:
+                return values.astype(float)
+        except (TypeError, ValueError):
+            pass
+        raise StatisticError(
+            f"The statistic {self.name!r} must return a real number, or a vector or mapping of "
+            f"them; it returned {result!r:.80}."
+        )
+
+
+def as_network(draw: Draw, labels: pd.Index, attributes: pd.DataFrame) -> Network:
+    """A draw as users see it: redrawn vertices are numbered, and attributes follow them."""
+    if draw.origin is None:
+        return Network.from_graph(draw.graph, labels, attributes)
+    carried = attributes.take(draw.origin) if len(attributes.columns) else None
+    return Network.from_graph(draw.graph, attributes=carried)
+
+
+def function_name(function: Any, default: str) -> str:
+    name = getattr(getattr(function, "func", function), "__name__", default)
+    return default if name == "<lambda>" else name
+
+
+def _look_up(result: Any, key: Hashable) -> Any:
+    try:
+        return result[key]  # A Counter answers 0 for a key that it lacks.
+    except KeyError:
+        return np.nan
