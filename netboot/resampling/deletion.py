@@ -1,0 +1,121 @@
+"""The model-free variance of any statistic, from deleting vertices and pairs of them."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from netboot.arrays import Floats, Ints
+from netboot.resampling.plan import Plan, rows_of
+from netboot.resampling.spread import Spread
+from netboot.terms.base import Draw, Term
+from netboot.terms.statistic import StatisticError
+
+Condition = Callable[[Draw], bool]
+
+_SHARE_OF_PAIRS_BY_EDGE = 2 / 3
+_FEWEST_DISTINCT = 4
+
+
+@dataclass(frozen=True, eq=False)
+class _Deletions:
+    """The terms' values without each row of vertices; NaN where one cannot be had."""
+
+    observed: Draw
+    terms: Sequence[Term]
+    deleted: Ints
+    condition: Condition | None
+
+    def __call__(self, indices: range) -> Floats:
+        blocks = [np.full((len(indices), len(term.rows)), np.nan) for term in self.terms]
+        for row, index in enumerate(indices):
+            is_kept = np.ones(self.observed.graph.n, bool)
+            is_kept[self.deleted[index]] = False
+            draw = self.observed.induced(np.flatnonzero(is_kept))
+            if draw.graph.n < 2 or (self.condition and not self.condition(draw)):
+                continue
+            for term, block in zip(self.terms, blocks, strict=True):
+                try:
+                    block[row] = term.evaluate(draw)
+                except StatisticError:  # It may well need all n vertices.
+                    continue
+        table = np.hstack(blocks)
+        return np.where(np.isfinite(table), table, np.nan)
+
+
+def delete(
+    plan: Plan, terms: Sequence[Term], deleted: Ints, condition: Condition | None = None
+) -> Floats:
+    """One row of values for each row of deleted vertices."""
+    job = _Deletions(plan.observed, terms, deleted, condition)
+    releases_gil = condition is None and all(term.releases_gil for term in terms)
+    return plan.runner.run(job, range(len(deleted)), "deletions", releases_gil)
+
+
+def influence_of(without: Floats, n: int, size: int) -> Floats:
+    """Influence whose squares sum to the variance of the delete-`size` jackknife."""
+    defined = ~np.isnan(without)
+    scale = math.sqrt((n - size) / (size * defined.sum()))
+    return np.where(defined, without[defined].mean() - without, 0.0) * scale
+
+
+def deletion_spreads(
+    plan: Plan, terms: Sequence[Term], n_groups: int, condition: Condition | None = None
+) -> dict[str, Spread]:
+    """A spread for each row that most deletions leave defined.
+
+    The jackknife's J₁ = Σ k Vₖ counts a set of k vertices k times, and the second differences
+    J₂ = Σ k (k - 1) Vₖ / 2 show how much of it such sets are. The excess is 2 J₂ / k. Unlike a
+    count, a general statistic does not reveal k: this takes 3, and removes at most half of J₁.
+    """
+    groups = plan.groups(n_groups)
+    count, size = groups.shape
+    pairs, weights = _sample_pairs(plan, groups, n_groups // 2)
+    singles = delete(plan, terms, groups, condition)
+    doubles = delete(plan, terms, groups[pairs].reshape(len(pairs), -1), condition)
+    spreads = {}
+    for row, single, double in zip(rows_of(terms), singles.T, doubles.T, strict=True):
+        defined = single[~np.isnan(single)]
+        if len(defined) < max(count / 2, 2):
+            continue
+        influence = influence_of(single, plan.n, size)
+        jackknife = float(influence @ influence)
+        second = _second_differences(double - single[pairs].sum(axis=1), weights)
+        variance = max(jackknife - second * 2 / 3, jackknife / 2)
+        remainder = min(second, variance)
+        kurtosis = np.sum(influence**4) / jackknife**2 if jackknife else 0.0
+        is_stepped = len(np.unique(defined.astype(np.float32))) < min(_FEWEST_DISTINCT, count / 4)
+        spreads[row] = Spread(
+            influence,
+            variance - remainder,
+            remainder,
+            noise=math.sqrt(kurtosis * (1 - 1 / size)) / 2,
+            is_stepped=is_stepped,
+        )
+    return spreads
+
+
+def _sample_pairs(plan: Plan, groups: Ints, count: int) -> tuple[Ints, Floats]:
+    """Pairs of groups, mostly ones that an edge joins, and one over each one's probability."""
+    n_groups = plan.n // groups.shape[1]  # Not a last one that wraps round into the first.
+    group_of = np.full(plan.n, n_groups)
+    group_of[groups[:n_groups]] = np.arange(n_groups)[:, None]
+    first, second = plan.observed.graph.edges
+    cells = group_of.take(first) * (n_groups + 1) + group_of.take(second)
+    between = np.bincount(cells, minlength=(n_groups + 1) ** 2).reshape(n_groups + 1, -1)
+    rows, columns = np.triu_indices(n_groups, 1)
+    edges = between[rows, columns] + between[columns, rows]
+    chances = _SHARE_OF_PAIRS_BY_EDGE * edges / max(edges.sum(), 1)
+    chances += (1 - chances.sum()) / len(chances)
+    chosen = plan.seed.stream("pairs").choice(len(chances), count, p=chances)
+    return np.column_stack([rows[chosen], columns[chosen]]), 1 / chances[chosen]
+
+
+def _second_differences(interactions: Floats, weights: Floats) -> float:
+    """Their sum of squares over all pairs, from a weighted sample, right up to a constant."""
+    defined = ~np.isnan(interactions)
+    if not defined.any():
+        return 0.0
+    centred = interactions[defined] - np.average(interactions[defined], weights=weights[defined])
+    return float(np.mean(centred**2 * weights[defined]))
