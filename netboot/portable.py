@@ -1,0 +1,13 @@
+"""Pickling for objects that hold terms, whose functions the standard pickler refuses."""
+
+import pickle
+
+
+class Portable:
+    def __getstate__(self) -> bytes:
+        import cloudpickle
+
+        return cloudpickle.dumps(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))

@@ -1,0 +1,130 @@
+"""How well the fitted model suits the network."""
+
+import math
+from copy import copy
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from netboot.arrays import Floats
+from netboot.results.record import Record
+
+if TYPE_CHECKING:
+    from netboot.results.report import Report
+
+_CHECK_COLUMNS = ["observed", "model_mean", "shift", "model_se", "free_se", "ratio", "passed"]
+
+
+class Diagnostics:
+    """The embedding behind a fit, and how well the model reproduces the network.
+
+    Members that describe the embedding are None for methods that have none.
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> network = nb.simulate.sbm(200, [[0.05, 0.3], [0.3, 0.1]], rng=0)
+    >>> diagnostics = nb.NetworkBootstrap(network).fit(rng=0).diagnostics
+    >>> diagnostics.dim, diagnostics.signature
+    (2, (1, 1))
+    """
+
+    def __init__(self, record: Record) -> None:
+        self._record, self._info, self._embedding = record, record.info, record.embedding
+
+    @property
+    def dim(self) -> int | None:
+        """The dimension of the embedding."""
+        return self._embedding.dim if self._embedding else None
+
+    @property
+    def signature(self) -> tuple[int, int] | None:
+        """The numbers of positive and of negative eigenvalues."""
+        return self._embedding.signature if self._embedding else None
+
+    @property
+    def eigenvalues(self) -> Floats | None:
+        """The embedding's eigenvalues, by falling magnitude."""
+        return self._embedding.eigenvalues.copy() if self._embedding else None
+
+    @property
+    def clipped(self) -> float | None:
+        """The share of probability mass that clipping to [0, 1] moved."""
+        return self._embedding.clipped if self._embedding else None
+
+    @property
+    def rho(self) -> float:
+        """The density, ρ̂."""
+        return self._info.density
+
+    @property
+    def sparsity_ratio(self) -> float:
+        """nρ̂ over log n. The theory of the latent-space bootstraps needs it to be large."""
+        return self._info.n_nodes * self.rho / math.log(self._info.n_nodes)
+
+    @property
+    def fit_check(self) -> pd.DataFrame:
+        """The model's value and spread beside the observed ones, a row for each term.
+
+        ``shift`` is the gap between the values in standard errors, and ``ratio`` is the model's
+        standard error over the model-free one. ``passed`` is missing where no check is possible.
+        """
+        rows = {
+            each.name: {"observed": each.value, **(vars(each.check) if each.check else {})}
+            for each in self._record.estimates
+            if not each.per_vertex
+        }
+        frame = pd.DataFrame(list(rows.values()), index=list(rows), columns=_CHECK_COLUMNS)
+        return frame.astype(dict.fromkeys(_CHECK_COLUMNS, float) | {"passed": "boolean"})
+
+    @property
+    def gof(self) -> pd.DataFrame | None:
+        """The distributions of degree, shared partners and distance, beside drawn networks'.
+
+        Each row has a value's share in the observed network, and its mean and its 95% range over
+        the draws.
+        """
+        return copy(self._record.extra("gof"))
+
+    @property
+    def scree(self) -> Floats | None:
+        """The first eigenvalues, beyond those of the embedding too."""
+        return copy(self._record.extra("scree"))
+
+    def summary(self) -> "Report":
+        """The diagnostics as a statsmodels ``Summary``."""
+        from netboot.results.report import Report, Table, number
+
+        n = self._info.n_nodes
+        facts = [
+            ["Density (rho):", number(self.rho)],
+            ["n rho, against log n:", f"{n * self.rho:.3g}, against {math.log(n):.3g}"],
+        ]
+        if self._embedding is not None:
+            shown = ", ".join(f"{value:.3g}" for value in self._embedding.eigenvalues[:6])
+            facts += [
+                ["Dimension:", str(self.dim)],
+                ["Signature (+, -):", str(self.signature)],
+                ["Eigenvalues:", shown + (", ..." if self._embedding.dim > 6 else "")],
+                ["Clipped mass:", f"{self.clipped:.2%}"],
+            ]
+        tables, notes = [Table(facts, title="Diagnostics")], list(self._info.theory_notes)
+        checks = self.fit_check.dropna(subset="passed")
+        if len(checks):
+            rows = [
+                [*map(number, row[:2]), f"{row.shift:.1f}", *map(number, row[3:6]), str(row.passed)]
+                for row in checks.itertuples(index=False)
+            ]
+            tables.append(Table(rows, _CHECK_COLUMNS, list(checks.index)))
+        if self.sparsity_ratio < 1:
+            notes.append(
+                "n rho is below log n: the network is sparser than the theory of the latent-space "
+                "bootstraps allows."
+            )
+        return Report(tables, notes)
+
+    def __repr__(self) -> str:
+        return self.summary().as_text()
+
+    def _repr_html_(self) -> str:
+        return self.summary().as_html()

@@ -1,0 +1,222 @@
+"""Figures of a fit."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from netboot.network.attributes import align, group_codes
+from netboot.resampling.estimate import Estimate
+from netboot.results.figures import (
+    BLUE,
+    COLOURS,
+    GREY,
+    SKY,
+    VERMILION,
+    draw_intervals,
+    interval_label,
+    literal,
+    panels,
+)
+from netboot.results.intervals import limit, scores_of
+from netboot.results.record import Record
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_PANELS = 24
+_MOST_ROWS = 20
+_MOST_POINTS = 20_000
+_GOF_AXES = {
+    "degree": ("Degree", "Share of vertices"),
+    "shared partners": ("Shared partners", "Share of edges"),
+    "distance": ("Distance", "Share of pairs"),
+}
+
+
+class Plots:
+    """The plotting methods of `BootstrapResults`. Each needs matplotlib, and returns a figure."""
+
+    record: Record
+
+    def plot_distribution(
+        self, terms: str | Sequence[str] | None = None, alpha: float = 0.05
+    ) -> "Figure":
+        """Each term's unshifted replicates, with the observed value and the default interval.
+
+        Parameters
+        ----------
+        terms : str or list of str, optional
+            The terms or rows to show. At most 24 are.
+        alpha : float
+            One less the confidence level.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0)
+        >>> len(res.plot_distribution().axes)
+        3
+        """
+        estimates = self.record.select(terms)[:_MOST_PANELS]
+        if not any(len(each.replicates) for each in estimates):
+            raise ValueError(f"{self.record.info.title} draws no replicates. Use plot_intervals.")
+        figure, axes = panels(len(estimates), 2 if len(estimates) == 4 else 3, 3.0, 2.1)
+        for axis, each in zip(axes, estimates, strict=True):
+            ends = [limit(each, z) for z in scores_of(alpha)]
+            axis.axvspan(*ends, color="#E5E5E5", label=f"{100 * (1 - alpha):g}% interval")
+            axis.hist(each.defined, _bins(each), color=SKY, label="Replicates")
+            axis.axvline(each.value, color="black", label="Observed")
+            axis.set_xlabel(literal(each.name))
+        figure.supylabel("No. replicates", fontsize="medium")
+        _legend(figure, axes[0])
+        return figure
+
+    def plot_intervals(
+        self, terms: str | Sequence[str] | None = None, alpha: float = 0.05
+    ) -> "Figure":
+        """The default intervals, each term on its own scale.
+
+        Parameters
+        ----------
+        terms : str or list of str, optional
+            The terms or rows to show. Of a term with many rows, the 20 largest are.
+        alpha : float
+            One less the confidence level.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0)
+        >>> len(res.plot_intervals("density").axes)
+        1
+        """
+        by_term: dict[str, list[Estimate]] = {}
+        for each in self.record.select(terms):
+            by_term.setdefault(each.term, []).append(each)
+        groups = [
+            sorted(rows, key=lambda each: -each.value)[:_MOST_ROWS]
+            if len(rows) > _MOST_ROWS
+            else rows
+            for rows in by_term.values()
+        ]
+        heights = [0.22 * len(rows) + 0.1 for rows in groups]
+        figure, axes = panels(len(groups), 1, 6.5, np.mean(heights) + 0.3, height_ratios=heights)
+        for axis, rows in zip(axes, groups, strict=True):
+            table = [[each.value, *(limit(each, z) for z in scores_of(alpha))] for each in rows]
+            frame = pd.DataFrame(table, columns=["estimate", "lower", "upper"])
+            draw_intervals(axis, frame, [each.name for each in rows])
+            if rows[0].tests_zero:
+                axis.axvline(0, color=GREY, linestyle=":")
+        axes[-1].set_xlabel(interval_label(alpha))
+        return figure
+
+    def plot_scree(self) -> "Figure":
+        """The first eigenvalues by magnitude, and where the embedding stops.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0)
+        >>> res.plot_scree().axes[0].get_xlabel()
+        'Rank'
+        """
+        dim, values = self.record.require_embedding().dim, self.record.extra("scree")
+        figure, (axis,) = panels(1, 1, 5.0, 2.9)
+        ranks = np.arange(1, len(values) + 1)
+        for chosen, marker, colour, label in (
+            (values >= 0, "o", BLUE, "Positive"),
+            (values < 0, "v", VERMILION, "Negative"),
+        ):
+            axis.plot(ranks[chosen], np.abs(values[chosen]), marker, color=colour, label=label)
+        axis.axvline(dim + 0.5, color=GREY, linestyle="--", label=f"Dimension {dim}")
+        axis.set(xlabel="Rank", ylabel="Magnitude of the eigenvalue", ylim=(0, None))
+        axis.locator_params(axis="x", integer=True)
+        _legend(figure, axis)
+        return figure
+
+    def plot_latent(self, groups: Any = None, dims: tuple[int, int] = (1, 2)) -> "Figure":
+        """The latent positions: a scatter plot, or a histogram in one dimension.
+
+        Parameters
+        ----------
+        groups : Series or mapping, optional
+            Each vertex label's group, to colour by.
+        dims : (int, int)
+            The two dimensions to show, counted from 1.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> network = nb.simulate.sbm(100, [[0.5, 0.1], [0.1, 0.5]], rng=0)
+        >>> res = nb.NetworkBootstrap(network).fit(rng=0)
+        >>> res.plot_latent(network.attributes["block"]).axes[0].get_ylabel()
+        'Dimension 2'
+        """
+        embedding, labels = self.record.require_embedding(), self.record.labels
+        shown = dims if embedding.dim > 1 else (1,)
+        if not all(1 <= dim <= embedding.dim for dim in shown):
+            raise ValueError(f"dims must lie between 1 and {embedding.dim}; got {dims}.")
+        points = embedding.positions[:, np.subtract(shown, 1)]
+        codes, levels = np.zeros(len(labels), int), pd.Index([""])
+        if groups is not None:
+            codes, levels = group_codes(align(pd.Series(groups, name="groups"), labels), "groups")
+        figure, (axis,) = panels(1, 1, 5.0, 3.7)
+        bins = np.histogram_bin_edges(points[:, 0].astype(np.float32), 30)
+        for code, level in enumerate(levels):
+            own = points[codes == code]
+            style = {"color": COLOURS[code % len(COLOURS)], "label": literal(level), "alpha": 0.7}
+            if len(shown) == 1:
+                axis.hist(own[:, 0].astype(np.float32), bins, **style)
+            else:
+                marker, step = "os^DvPX"[code % 7], -(-len(points) // _MOST_POINTS)
+                axis.scatter(*own[::step].T, s=16, marker=marker, linewidths=0, **style)
+        names = [f"Dimension {d}{' (negative)' * bool(embedding.signs[d - 1] < 0)}" for d in shown]
+        axis.set(xlabel=names[0], ylabel=[*names, "No. vertices"][1])
+        if groups is not None:
+            figure.legend(loc="outside right center", frameon=False, ncols=-(-len(levels) // 16))
+        return figure
+
+    def plot_fit(self) -> "Figure":
+        """The distributions of degree, shared partners and distance, beside drawn networks'.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0)
+        >>> [axis.get_xlabel() for axis in res.plot_fit().axes]
+        ['Degree', 'Shared partners', 'Distance']
+        """
+        gof = self.record.extra("gof")
+        if gof is None:
+            raise ValueError(f"{self.record.info.title} has no model of whole networks to check.")
+        figure, axes = panels(3, 3, 3.2, 2.6)
+        for axis, (name, (xlabel, ylabel)) in zip(axes, _GOF_AXES.items(), strict=True):
+            table = gof.loc[name]
+            # A few hubs would squeeze everything else into the first inch.
+            shares = table[["observed", "mean"]]
+            table = table.iloc[: (shares.cumsum() < 0.99 * shares.sum()).any(axis=1).sum() + 2]
+            band = table.index, table["lower"], table["upper"]
+            axis.fill_between(*band, color=SKY, alpha=0.5, linewidth=0, label="Draws: 95% range")
+            axis.plot(table["mean"], color=BLUE, label="Draws: mean")
+            axis.plot(table["observed"], ".-", color="black", linewidth=0.8, label="Observed")
+            axis.set(xlabel=xlabel, ylabel=ylabel, ylim=(0, None))
+            axis.locator_params(axis="x", integer=True)
+        _legend(figure, axes[0])
+        return figure
+
+
+def _bins(estimate: Estimate) -> Any:
+    values = estimate.defined
+    if not len(values) or np.ptp(values) <= 1e-9 * np.abs(values).max():
+        return estimate.value + np.array([-0.01, 0.01]) * (abs(estimate.value) or 1.0)
+    if (values == values.round()).all():  # Whole numbers need bins of whole widths.
+        width = np.ceil(np.ptp(values) / 30)
+        return np.arange(values.min() - 0.5, values.max() + width, width)
+    return 30
+
+
+def _legend(figure: Any, axis: Any) -> None:
+    entries = axis.get_legend_handles_labels()
+    figure.legend(*entries, loc="outside upper center", ncols=3, frameon=False)

@@ -1,0 +1,115 @@
+"""Everything that a fit stores. Intervals, tests, reports and plots are derived from it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netboot.arrays import Floats
+from netboot.checks import first_few
+from netboot.latent.embedding import Embedding
+from netboot.resampling.estimate import Estimate
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitInfo:
+    """The facts at the head and the foot of a summary.
+
+    Attributes
+    ----------
+    title : the method's name.
+    label : the network's name.
+    interval : how the default interval is built, as a phrase.
+    theory_notes : for the diagnostics, where the theory does not reach.
+    """
+
+    title: str
+    label: str
+    n_nodes: int
+    n_edges: int
+    n_boot: int
+    interval: str
+    seconds: float
+    target: str = "population"
+    condition: str | None = None
+    notes: tuple[str, ...] = ()
+    theory_notes: tuple[str, ...] = ()
+
+    @property
+    def density(self) -> float:
+        return 2 * self.n_edges / (self.n_nodes * (self.n_nodes - 1))
+
+
+@dataclass(eq=False)
+class Record:
+    """One fit.
+
+    Attributes
+    ----------
+    loadings : a matrix F, with the estimates' correlation in FᵀF. By default, the replicates.
+    extras : "gof" and "scree", which only plots need, or functions that compute them on first use.
+    """
+
+    info: FitInfo
+    estimates: list[Estimate]
+    labels: pd.Index
+    loadings: Floats | None = None
+    embedding: Embedding | None = None
+    extras: dict[str, Callable[[], Any] | Any] = field(default_factory=dict)
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.estimates]
+
+    def select(self, names: str | Sequence[str] | None) -> list[Estimate]:
+        """The rows that have these names, or whose terms do, in any spacing and style of quotes."""
+        if names is None:
+            return self.estimates
+        selected = []
+        for name in [names] if isinstance(names, str) else names:
+            found = [e for e in self.estimates if name in (e.name, e.term)] or [
+                e for e in self.estimates if _bare(name) in (_bare(e.name), _bare(e.term))
+            ]
+            if not found:
+                raise ValueError(
+                    f"The fit has no term {name!r}. It has {first_few(self.names, 12)}."
+                )
+            selected += found
+        return selected
+
+    def extra(self, name: str) -> Any:
+        if callable(self.extras.get(name)):
+            self.extras[name] = self.extras[name]()
+        return self.extras.get(name)
+
+    def require_embedding(self) -> Embedding:
+        if self.embedding is None:
+            raise ValueError(f"{self.info.title} fits no latent positions. Use NetworkBootstrap.")
+        return self.embedding
+
+    def covariance(self, matrix: Floats) -> Floats:
+        """Of `matrix` times the estimates: each one's own standard error, and one correlation."""
+        loadings = self.loadings
+        if loadings is None:
+            loadings = np.transpose([each.replicates - each.mean for each in self.estimates])
+        loadings = np.nan_to_num(loadings)
+        lengths = np.linalg.norm(loadings, axis=0)
+        scaled = matrix * np.nan_to_num([each.se for each in self.estimates])
+        combined = (loadings / np.where(lengths > 0, lengths, 1.0)) @ scaled.T
+        unrelated = scaled[:, lengths == 0]
+        return combined.T @ combined + unrelated @ unrelated.T
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """What statsmodels' tables ask of a model, for results that no longer have theirs."""
+
+    endog_names: str
+    exog_names: list[str]
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s'\"]", "", str(name))

@@ -1,0 +1,348 @@
+"""The results of a fit."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Self, get_args
+
+import numpy as np
+import pandas as pd
+
+from netboot.arrays import Floats
+from netboot.checks import check_choice, first_few
+from netboot.portable import Portable
+from netboot.resampling.influence import exact_influence
+from netboot.resampling.plan import Plan
+from netboot.results import storage
+from netboot.results.diagnostics import Diagnostics
+from netboot.results.hypotheses import Constraint, constrain, read_hypotheses
+from netboot.results.intervals import (
+    Alternative,
+    Center,
+    IntervalMethod,
+    limit,
+    score,
+    scores_of,
+    two_sided_p,
+)
+from netboot.results.plots import Plots
+from netboot.results.ranks import rank_intervals
+from netboot.results.record import Record, SavedModel
+
+if TYPE_CHECKING:
+    from statsmodels.iolib.summary import Summary
+    from statsmodels.stats.contrast import ContrastResults
+
+
+class BootstrapResults(Plots, Portable):
+    """Estimates, standard errors, intervals and tests for statistics of one network.
+
+    Every model's ``fit`` returns one. Nothing is redrawn afterwards.
+
+    Attributes
+    ----------
+    model : object
+        The model that was fitted. Loaded results keep only its names.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import netboot as nb
+    >>> res = nb.NetworkBootstrap(nx.karate_club_graph(), "~ edges + transitivity").fit(rng=0)
+    >>> res.params.round(3)
+    edges           78.000
+    transitivity     0.256
+    dtype: float64
+    """
+
+    def __init__(self, record: Record, model: Any = None, plan: Plan | None = None) -> None:
+        self.record, self.plan = record, plan
+        self.model = model or SavedModel(record.info.label, record.names)
+
+    @property
+    def params(self) -> pd.Series:
+        """The statistics on the observed network."""
+        return self._series([each.value for each in self.record.estimates])
+
+    @property
+    def bse(self) -> pd.Series:
+        """Their standard errors."""
+        return self._series([each.se for each in self.record.estimates])
+
+    @property
+    def nobs(self) -> int:
+        """The number of vertices."""
+        return self.record.info.n_nodes
+
+    @property
+    def tvalues(self) -> pd.Series:
+        """Estimates over standard errors; NaN where zero is no meaningful null."""
+        return (self.params / self.bse).where([each.tests_zero for each in self.record.estimates])
+
+    @property
+    def pvalues(self) -> pd.Series:
+        """Two-sided p-values against zero, which invert the default interval; or NaN."""
+        return self._series(
+            [
+                (each.pvalue or two_sided_p(score(each, 0.0))) if each.tests_zero else np.nan
+                for each in self.record.estimates
+            ]
+        )
+
+    @property
+    def bias(self) -> pd.Series:
+        """The mean of the unshifted replicates, less `params`."""
+        return self._series([each.mean - each.value for each in self.record.estimates])
+
+    @property
+    def replicates(self) -> pd.DataFrame:
+        """One row for each replicate, unshifted."""
+        table = np.transpose([each.replicates for each in self.record.estimates])
+        return pd.DataFrame(table, columns=self.record.names)
+
+    @property
+    def methods(self) -> pd.Series:
+        """Which method produced each term's uncertainty."""
+        return self._series([each.method for each in self.record.estimates])
+
+    @property
+    def diagnostics(self) -> Diagnostics:
+        """The embedding, and how well the model fits: a `Diagnostics`."""
+        return Diagnostics(self.record)
+
+    @property
+    def latent_positions(self) -> pd.DataFrame:
+        """The positions that the fit used, by vertex label. They are denoised under `debias`."""
+        positions = self.record.require_embedding().positions
+        columns = [f"x{axis + 1}" for axis in range(positions.shape[1])]
+        return pd.DataFrame(positions, self.record.labels, columns, copy=True)
+
+    @property
+    def influence(self) -> pd.DataFrame:
+        """How far each vertex's removal lowers each statistic, beside an average vertex's.
+
+        Where the fit did not delete every vertex singly, the first use does. Loaded results
+        cannot, and hold NaN there unless this was used before saving.
+        """
+        estimates = self.record.estimates
+        missing = {
+            each.term for each in estimates if each.influence is None and not each.per_vertex
+        }
+        if missing and self.plan is not None:
+            found = exact_influence(self.plan, missing)
+            estimates = [replace(e, influence=found.get(e.name, e.influence)) for e in estimates]
+            self.record.estimates = estimates
+        columns = {
+            each.name: np.nan if each.influence is None else each.influence
+            for each in estimates
+            if not each.per_vertex
+        }
+        return pd.DataFrame(columns, index=self.record.labels)
+
+    def cov_params(self) -> pd.DataFrame:
+        """The covariance of the estimates, also across terms that use different methods.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0).cov_params().shape
+        (3, 3)
+        """
+        names = self.record.names
+        return pd.DataFrame(self.record.covariance(np.eye(len(names))), names, names)
+
+    def conf_int(
+        self,
+        alpha: float = 0.05,
+        method: IntervalMethod = "auto",
+        center: Center = "observed",
+        alternative: Alternative = "two-sided",
+    ) -> pd.DataFrame:
+        """Confidence intervals.
+
+        Parameters
+        ----------
+        alpha : float
+            One less the confidence level.
+        method : {"auto", "normal", "percentile", "basic", "bca", "studentized"}
+            The default is the calibrated interval, which stays in the statistic's natural range.
+        center : {"observed", "bootstrap"}
+            Whether replicates are shifted so that their mean is the observed value.
+        alternative : {"two-sided", "larger", "smaller"}
+            "larger" (or "greater") gives only a lower limit, "smaller" (or "less") an upper one.
+
+        Returns
+        -------
+        DataFrame
+            The lower limits in column 0, and the upper ones in column 1.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(200, rng=0), "~ density").fit(rng=0)
+        >>> low, high = res.conf_int().loc["density"]
+        >>> low < 0.16 < high
+        True
+        """
+        check_choice("method", method, get_args(IntervalMethod))
+        check_choice("center", center, get_args(Center))
+        ends = scores_of(alpha, alternative)
+        limits = [[limit(each, z, method, center) for z in ends] for each in self.record.estimates]
+        return pd.DataFrame(limits, index=self.record.names, dtype=float)
+
+    def t_test(self, hypotheses: Any) -> "ContrastResults":
+        """Test each linear equation. A test of one term agrees with its default interval.
+
+        Parameters
+        ----------
+        hypotheses : str, list of str, array_like or (array_like, array_like)
+            Equations such as ``"transitivity = 0.3"``, or the R and q of R θ = q.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(200, rng=0)).fit(rng=0)
+        >>> bool(res.t_test("transitivity = 0.5").pvalue < 0.001)
+        True
+        """
+        from netboot.results.contrasts import TTestResults
+
+        return TTestResults(self._constraints(hypotheses)[0])
+
+    def wald_test(self, hypotheses: Any, *, scalar: bool = True) -> "ContrastResults":
+        """Test linear equations jointly, by χ².
+
+        Parameters
+        ----------
+        hypotheses : str, list of str, array_like or (array_like, array_like)
+            As for `t_test`.
+        scalar : bool
+            Accepted as in statsmodels. The statistic is always a number.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(200, rng=0)).fit(rng=0)
+        >>> bool(res.wald_test("density = 0.16, transitivity = 0.25").pvalue > 0.05)
+        True
+        """
+        from netboot.results.contrasts import wald_test
+
+        return wald_test(*self._constraints(hypotheses))
+
+    def summary_frame(self, alpha: float = 0.05) -> pd.DataFrame:
+        """The summary's table, a row for each term.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> list(nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0).summary_frame())
+        ['estimate', 'std_err', 'lower', 'upper', 'pvalue', 'bias', 'method']
+        """
+        limits = self.conf_int(alpha)
+        return pd.DataFrame(
+            {
+                "estimate": self.params,
+                "std_err": self.bse,
+                "lower": limits[0],
+                "upper": limits[1],
+                "pvalue": self.pvalues,
+                "bias": self.bias,
+                "method": self.methods,
+            }
+        )
+
+    def summary(self, alpha: float = 0.05) -> "Summary":
+        """A statsmodels ``Summary``, with ``as_text``, ``as_html``, ``as_latex`` and ``as_csv``.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0)
+        >>> "tabular" in res.summary().as_latex()
+        True
+        """
+        from netboot.results.summary import summarize
+
+        return summarize(self.record, self.summary_frame(alpha), alpha)
+
+    def vertex_intervals(self, term: str | None = None, alpha: float = 0.05) -> pd.DataFrame:
+        """A per-vertex term's intervals and those of its ranks, by vertex label.
+
+        Parameters
+        ----------
+        term : str, optional
+            Its name. Not needed if the fit has only one such term.
+        alpha : float
+            One less the confidence level, for each vertex on its own.
+
+        Returns
+        -------
+        DataFrame
+            With rank 1 for the largest value.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> model = nb.NetworkBootstrap(nx.les_miserables_graph(), "~ degree")
+        >>> table = model.fit(target="conditional", rng=0).vertex_intervals()
+        >>> table.loc["Valjean", ["estimate", "rank"]].tolist()
+        [36.0, 1.0]
+        """
+        estimates = [each for each in self.record.select(term) if each.per_vertex]
+        if len(estimates) != self.nobs:
+            terms = dict.fromkeys(each.term for each in self.record.estimates if each.per_vertex)
+            raise ValueError(
+                f"Name one of the fit's per-vertex terms: {first_few(terms)}."
+                if terms
+                else "The fit has no per-vertex term. Fit one such as '~ degree', with "
+                "target='conditional'."
+            )
+        values = self.summary_frame(alpha).loc[[each.name for each in estimates], :"upper"]
+        table = values.reset_index(drop=True).join(rank_intervals(estimates, alpha))
+        return table.set_axis(self.record.labels)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the results to one file of arrays and JSON, atomically.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import netboot as nb
+        >>> res = nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0)
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     res.save(path := pathlib.Path(folder, "fit.npz"))
+        ...     nb.BootstrapResults.load(path).bse.equals(res.bse)
+        True
+        """
+        storage.save(self.record, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read what `save` wrote, which has an example. Loading runs no code."""
+        return cls(storage.load(path))
+
+    def __repr__(self) -> str:
+        info = self.record.info
+        return f"<BootstrapResults: {info.title} of {info.label!r}: {first_few(self.record.names)}>"
+
+    def _repr_html_(self) -> str:
+        return self.summary().as_html()
+
+    def _series(self, values: Sequence[Any]) -> pd.Series:
+        return pd.Series(values, index=self.record.names)
+
+    def _constraints(self, hypotheses: Any) -> tuple[list[Constraint], Floats]:
+        """The equations, and the correlation between their left sides."""
+        matrix, constants = read_hypotheses(hypotheses, self.record.names)
+        covariance = self.record.covariance(matrix)
+        errors = np.sqrt(covariance.diagonal())
+        constraints = [
+            constrain(row, constant, self.record.estimates, error)
+            for row, constant, error in zip(matrix, constants, errors, strict=True)
+        ]
+        errors[errors == 0] = 1.0
+        correlation = covariance / np.outer(errors, errors)
+        np.fill_diagonal(correlation, 1.0)
+        return constraints, correlation

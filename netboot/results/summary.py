@@ -1,0 +1,134 @@
+"""What the summary of a fit says."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from netboot.checks import first_few
+from netboot.resampling.estimate import Estimate
+from netboot.resampling.fit_check import MOST_SHIFT
+from netboot.resampling.spread import MODEL_FREE
+from netboot.results.record import Record
+from netboot.results.report import Report, Table, interval_headers, number, probability
+
+_TARGETS = {
+    "population": "a new network of this size from the same population: new vertices and new edges",
+    "conditional": "a new network on these same vertices: only the edges are redrawn",
+}
+_METHODS = {
+    "ustat": "the U-statistic bootstrap, which reweights the fitted latent positions",
+    "network": "whole networks drawn from the fitted latent-space model",
+    MODEL_FREE: "the observed edges alone, by a jackknife that counts edge noise once",
+}
+
+
+def summarize(record: Record, frame: pd.DataFrame, alpha: float) -> Report:
+    info, estimates = record.info, record.estimates
+    notes = [
+        f"Intervals are for each statistic's expected value in {_TARGETS[info.target]}"
+        + (f", given that it {info.condition}. " if info.condition else ". ")
+        + f"They are {info.interval}.",
+        *_method_notes(estimates),
+        *_row_notes(estimates),
+        *info.notes,
+    ]
+    return Report([_heading(record), estimates_table(frame, alpha, estimates)], notes)
+
+
+def estimates_table(
+    frame: pd.DataFrame, alpha: float, estimates: Sequence[Estimate] = (), title: str | None = None
+) -> Table:
+    """A table of a summary frame. Columns that no row needs are left out."""
+    low, high = interval_headers(alpha)
+    errors = frame["std_err"]
+    columns = {
+        "estimate": list(map(number, frame["estimate"], errors)),
+        "std err": list(map(number, errors)),
+        low: list(map(number, frame["lower"], errors)),
+        high: list(map(number, frame["upper"], errors)),
+        "P>|z|": list(map(probability, frame["pvalue"])),
+        "method": list(frame.get("method", [])),
+        "warning": list(map(_warning, estimates)),
+    }
+    shown = {header: cells for header, cells in columns.items() if any(cells)}
+    return Table(list(zip(*shown.values(), strict=True)), list(shown), list(frame.index), title)
+
+
+def _heading(record: Record) -> Table:
+    info, embedding = record.info, record.embedding
+    left = [
+        ("Network:", info.label),
+        ("No. vertices:", f"{info.n_nodes:,}"),
+        ("No. edges:", f"{info.n_edges:,}"),
+        ("Density:", number(info.density)),
+    ]
+    right = [("Target:", info.target), ("No. replicates:", f"{info.n_boot:,}")]
+    if embedding is not None:
+        positive, negative = embedding.signature
+        right += [
+            ("Dimension:", f"{embedding.dim} ({positive}+, {negative}-)"),
+            ("Clipped mass:", f"{embedding.clipped:.1%}"),
+        ]
+    right += [("", "")] * (len(left) - len(right))
+    return Table([[*a, *b] for a, b in zip(left, right, strict=True)], title=info.title)
+
+
+def _misfits(estimate: Estimate) -> bool:
+    return estimate.check is not None and not estimate.check.passed
+
+
+def _warning(estimate: Estimate) -> str:
+    warnings = {
+        "unreliable": estimate.caveat is not None,
+        "fit check failed": _misfits(estimate) and estimate.method != MODEL_FREE,
+        "none seen": estimate.one_copy != 0,
+        "NaN replicates": len(estimate.defined) < len(estimate.replicates),
+    }
+    return ", ".join(text for text, applies in warnings.items() if applies)
+
+
+def _method_notes(estimates: Sequence[Estimate]) -> Iterator[str]:
+    for method in dict.fromkeys(each.method for each in estimates):
+        if method in _METHODS:
+            yield f"{method}: uncertainty from {_METHODS[method]}."
+    for fell_back, outcome in (
+        (True, "So these are model-free"),
+        (False, "The intervals of these rest on it all the same, and may mislead"),
+    ):
+        failed = [e for e in estimates if _misfits(e) and (e.method == MODEL_FREE) == fell_back]
+        if failed:
+            reasons = "; ".join(f"{each.name} ({_misfit(each)})" for each in failed[:8])
+            yield (
+                f"The latent-space model failed some fit checks. {outcome}: {reasons}"
+                + ("; and others in diagnostics.fit_check." if len(failed) > 8 else ".")
+            )
+
+
+def _misfit(estimate: Estimate) -> str:
+    check = estimate.check
+    assert check is not None
+    if abs(check.shift) > MOST_SHIFT or not math.isfinite(check.ratio):
+        return f"the model gives {number(check.model_mean)}"
+    return f"its spread is {check.ratio:.2f} times the observed"
+
+
+def _row_notes(estimates: Sequence[Estimate]) -> Iterator[str]:
+    rows_by_note = defaultdict(list)
+    for each in estimates:
+        notes = list(each.notes)
+        if each.caveat:
+            notes.append(f"no reliable interval: {each.caveat}.")
+        if each.one_copy:
+            notes.append("no copy was seen, so the interval ends at a Poisson bound.")
+        if each.pvalue is not None:
+            notes.append("the p-value comes from permuting the groups.")
+        if undefined := len(each.replicates) - len(each.defined):
+            notes.append(
+                f"{undefined} of {len(each.replicates)} replicates were NaN, and left out."
+            )
+        for note in notes:
+            rows_by_note[note].append(each.name)
+    for note, rows in rows_by_note.items():
+        yield f"{', '.join(rows) if len(rows) <= 5 else first_few(rows)}: {note}"
