@@ -1,0 +1,251 @@
+"""Levin and Levina's two latent-space bootstraps."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any, Literal, get_args, overload
+
+import pandas as pd
+
+from netboot.checks import check_choice, check_integer, first_few
+from netboot.latent.dimension import check_dim, choose_dimension
+from netboot.latent.fitted import Embedder
+from netboot.models.base import Model, Outcome
+from netboot.network.network import Network
+from netboot.resampling.latent_bootstrap import LatentBootstrap, Method
+from netboot.resampling.networks import bind_condition, conditioned
+from netboot.resampling.runner import Progress
+from netboot.resampling.samplers import LatentSampler
+from netboot.resampling.ustat import UStatisticBootstrap, Weights
+from netboot.results.results import BootstrapResults
+from netboot.seeds import RngLike, Seed
+from netboot.terms.base import Latent, UStatistic
+from netboot.terms.smooth import CountTerm
+from netboot.terms.statistic import as_network
+from netboot.terms.support import REAL
+
+Target = Literal["population", "conditional"]
+
+_CALIBRATED = "t intervals, on a log or logit scale for bounded statistics"
+_PUBLISHED = "normal intervals about the observed value, from the method as published"
+
+
+class NetworkBootstrap(Model):
+    """Standard errors and intervals for statistics of one network, by latent-space bootstraps.
+
+    Parameters
+    ----------
+    network : Network, or anything that it accepts
+        A networkx or igraph graph, an adjacency matrix, or a square labelled DataFrame.
+    statistics : str, list or dict, optional
+        A formula; or terms, functions, `Statistic` and `Kernel` objects, with their names as keys
+        if in a dict. By default density, triangle density and transitivity.
+    data : DataFrame, optional
+        Vertex attributes, indexed by label. A graph's own attributes are found too.
+    dim : int or {"auto", "threshold", "elbow", "eigcv", "ecv"}
+        The dimension of the latent space, or the rule that chooses it.
+
+    References
+    ----------
+    Levin, K. and Levina, E. (2019). Bootstrapping networks with latent space structure.
+    arXiv:1907.10821.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import netboot as nb
+    >>> model = nb.NetworkBootstrap(nx.les_miserables_graph(), "~ transitivity + avg_path_length")
+    >>> model.fit(rng=0).params.round(3)
+    transitivity       0.499
+    avg_path_length    2.641
+    dtype: float64
+    """
+
+    title = "Network Bootstrap"
+
+    def __init__(
+        self,
+        network: Any,
+        statistics: Any = None,
+        data: pd.DataFrame | None = None,
+        *,
+        dim: int | str = "auto",
+    ) -> None:
+        super().__init__(network, statistics, data)
+        check_dim(dim, self.network.n_nodes)
+        self._dim_rule = dim
+
+    @cached_property
+    def dim(self) -> int:
+        """The dimension of the latent space."""
+        return choose_dimension(self.network.graph, self._dim_rule)
+
+    def fit(
+        self,
+        method: Method = "auto",
+        *,
+        n_boot: int = 1000,
+        debias: bool = True,
+        target: Target = "population",
+        condition: Any = None,
+        weights: Weights = "additive",
+        n_tuples: int | None = None,
+        rng: RngLike = None,
+        n_jobs: int | None = -1,
+        progress: Progress = "auto",
+    ) -> BootstrapResults:
+        """Draw the replicates.
+
+        Parameters
+        ----------
+        method : {"auto", "ustat", "network"}
+            "ustat" reweights the latent positions, and "network" draws whole networks from them.
+            "auto" takes the cheaper one that a term has, checks that the model reproduces the
+            term's value and spread, and otherwise takes its uncertainty from the observed edges.
+        n_boot : int
+            The number of replicates.
+        debias : bool
+            False gives the method as published: no denoising, no added edge noise, no fallback,
+            and normal intervals.
+        target : {"population", "conditional"}
+            The expected value over new vertices and new edges, or over new edges alone.
+        condition : "connected", callable or Statistic, optional
+            Redraw networks that fail it. Like ``target="conditional"``, this makes every term use
+            whole networks.
+        weights : {"additive", "efron", "resample"}
+            How the U-statistic bootstrap reweights.
+        n_tuples : int, optional
+            Use incomplete U-statistics, with this many tuples for each vertex.
+        rng : int or numpy.random.Generator, optional
+            One seed gives the same results for any `n_jobs` and any joblib back end.
+        n_jobs : int
+            The most workers to use; -1 is one for each core.
+        progress : bool or "auto"
+            Whether to show a bar. "auto" does so on long runs in terminals and notebooks.
+
+        Returns
+        -------
+        BootstrapResults
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> model = nb.NetworkBootstrap(nb.simulate.rdpg(200, rng=0), "~ density + efficiency")
+        >>> model.fit(rng=0).methods.tolist()
+        ['ustat', 'network']
+        """
+        check_choice("method", method, get_args(Method))
+        check_choice("debias", debias, (True, False))
+        check_choice("target", target, get_args(Target))
+        check_choice("weights", weights, get_args(Weights))
+        n_tuples = None if n_tuples is None else check_integer("n_tuples", n_tuples, minimum=2)
+        keeps_vertices, holds = target == "conditional", bind_condition(condition, self.network)
+        method = self._settle(method, keeps_vertices or holds is not None)
+        if method == "network" and (weights != "additive" or n_tuples):
+            raise ValueError("weights and n_tuples apply to method='ustat', not to whole networks.")
+
+        graph, embed = self.network.graph, Embedder(self.dim, debias)
+        with self._planning(
+            n_boot, rng, n_jobs, progress, keeps_vertices=keeps_vertices, embed=embed
+        ) as plan:
+            embedding = embed(graph)
+            latent = Latent(embedding.positions, embedding.signs, plan.seed, n_tuples)
+            noisy = replace(latent, positions=embed.noisy(graph).positions, memo={})
+            ustat = UStatisticBootstrap(plan, latent, noisy if debias else None, weights)
+            unconditioned = LatentSampler(embedding, None if keeps_vertices else graph.n)
+            sampler = conditioned(unconditioned, holds, plan.seed)
+            estimates, loadings = LatentBootstrap(
+                plan, method, ustat, sampler, debias, keeps_vertices, holds
+            ).run()
+            if not debias:
+                estimates = [replace(each, support=REAL, df=math.inf) for each in estimates]
+            facts = {
+                "target": target,
+                "condition": holds
+                and ("is connected" if condition == "connected" else "meets the condition"),
+                "theory_notes": self._theory_notes(),
+            }
+            notes = []
+            if holds and not holds(plan.observed):
+                notes.append("The observed network itself does not meet the condition.")
+            interval = _CALIBRATED if debias else _PUBLISHED
+            return self._results(
+                plan, Outcome(estimates, interval, loadings, embedding, sampler, notes, facts)
+            )
+
+    @overload
+    def sample(
+        self, size: None = ..., *, n_nodes: int | None = ..., debias: bool = ..., rng: RngLike = ...
+    ) -> Network: ...
+
+    @overload
+    def sample(
+        self, size: int, *, n_nodes: int | None = ..., debias: bool = ..., rng: RngLike = ...
+    ) -> Iterator[Network]: ...
+
+    def sample(
+        self,
+        size: int | None = None,
+        *,
+        n_nodes: int | None = None,
+        debias: bool = True,
+        rng: RngLike = None,
+    ) -> Network | Iterator[Network]:
+        """Draw networks from the fitted model. With one seed, they are those of `fit`.
+
+        Parameters
+        ----------
+        size : int, optional
+            How many. By default one, and not in an iterator.
+        n_nodes : int, optional
+            Their number of vertices. By default, the observed network's.
+        debias : bool
+            Whether to denoise the positions.
+        rng : int or numpy.random.Generator, optional
+            The source of randomness.
+
+        Returns
+        -------
+        Network, or a lazy iterator of them
+            Vertices are numbered from 0, and have the attributes of those they were drawn from.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> model = nb.NetworkBootstrap(nx.karate_club_graph())
+        >>> [network.n_nodes for network in model.sample(2, n_nodes=50, rng=0)]
+        [50, 50]
+        """
+        check_choice("debias", debias, (True, False))
+        count = 1 if size is None else check_integer("size", size, minimum=0)
+        n = self.network.n_nodes if n_nodes is None else check_integer("n_nodes", n_nodes)
+        sampler = LatentSampler(Embedder(self.dim, debias)(self.network.graph), n)
+        seed, labels, attributes = Seed.from_rng(rng), self.network.labels, self.network.attributes
+        networks = (
+            as_network(sampler.draw(seed.keys(range(index, index + 1))[0]), labels, attributes)
+            for index in range(count)
+        )
+        return next(networks) if size is None else networks
+
+    def _settle(self, method: Method, needs_networks: bool) -> Method:
+        if method == "ustat" and needs_networks:
+            raise ValueError(
+                "target='conditional' and condition= need whole networks, which method='ustat' "
+                "does not draw. Use method='auto' or 'network'."
+            )
+        lacking = [term.name for term in self.terms if not isinstance(term, UStatistic)]
+        if method == "ustat" and lacking:
+            raise ValueError(
+                f"{first_few(lacking)} has no U-statistic form. Use method='auto' or 'network'."
+            )
+        return "network" if needs_networks else method
+
+    def _theory_notes(self) -> tuple[str, ...]:
+        return tuple(
+            f"{term.name}: the subgraph is neither acyclic nor a cycle, which Levin and Levina's "
+            "limit theorem for sparse networks (theorem 4) requires."
+            for term in self.terms
+            if isinstance(term, CountTerm) and term.shape and not term.shape.is_forest_or_cycle
+        )
