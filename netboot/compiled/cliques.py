@@ -35,7 +35,7 @@ def _link_above(lists: Lists, u: int, place: Ints, rows: Bits, links: Ints) -> i
         rows[j, i >> 6] |= bit(i)
     for i in range(size):
         place[heads[base + i]] = 0
-    return n_links
+    return int(n_links)
 
 
 def link_space(lists: Lists) -> tuple[Ints, Bits, Ints]:
@@ -49,7 +49,7 @@ def link_space(lists: Lists) -> tuple[Ints, Bits, Ints]:
 
 
 @inline
-def _words_above(lists: Lists, u: int) -> int:
+def _words_above(lists: Lists, u: int) -> np.int64:
     return (np.int64(lists.starts[u + 1]) - np.int64(lists.upward[u]) + 63) >> 6
 
 

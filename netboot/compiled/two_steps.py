@@ -94,7 +94,7 @@ def common_neighbourhoods(lists: Lists, look_inside: bool, doubled: Ints) -> Non
                 doubled[1, v] += 2 * (degree * (size - 3) + inner_edges)
                 # A wheel is met from both opposite pairs of its rim, so its hub is met twice.
                 doubled[2, v] += degree * (degree - 1) // 2
-                wheels += degree * (degree - 1) // 2
+                wheels += int(degree * (degree - 1) // 2)
             for vertex in (np.uint32(u), w):
                 doubled[0, vertex] += size * (size - 1) * (size - 2) // 3
                 doubled[1, vertex] += 2 * inner_edges * (size - 2)
