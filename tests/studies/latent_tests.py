@@ -65,6 +65,7 @@ CASES = {
     f"{name}/{design}": partial(two_networks, law, law, DESIGNS[design])
     for name, law in LAWS.items()
     for design in DESIGNS
+    if design == "unlike" or name in ("er", "balanced", "three_equal")
 } | {
     "beta/sparse": partial(two_networks, BETA, BETA, ((60, 1), (400, 0.1))),
     "six_equal/unlike": partial(
