@@ -84,13 +84,12 @@ def deletion_spreads(
         second = _second_differences(double - single[pairs].sum(axis=1), weights)
         variance = max(jackknife - second * 2 / 3, jackknife / 2)
         remainder = min(second, variance)
-        kurtosis = np.sum(influence**4) / jackknife**2 if jackknife else 0.0
         is_stepped = len(np.unique(defined.astype(np.float32))) < min(_FEWEST_DISTINCT, count / 4)
         spreads[row] = Spread(
             influence,
             variance - remainder,
             remainder,
-            noise=math.sqrt(kurtosis * (1 - 1 / size)) / 2,
+            noise=math.sqrt((1 - 1 / size) / (2 * count)),
             is_stepped=is_stepped,
         )
     return spreads

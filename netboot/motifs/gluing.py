@@ -1,0 +1,66 @@
+"""The covariance of counts on up to three vertices, from the ways that two copies can overlap.
+
+It is unbiased under every exchangeable model. The idea is Bhattacharyya and Bickel's (2015).
+"""
+
+from fractions import Fraction
+from math import comb
+
+from netboot.motifs.observed import total_count, vertex_counts
+from netboot.motifs.shapes import EDGE, K3, P3, Motif
+from netboot.network.graph import Graph
+
+SMALL_MOTIFS = (EDGE, P3, K3)
+# Room for two copies that do not overlap.
+FEWEST_VERTICES = 6
+
+_C4, _DIAMOND = Motif.parse("C4"), Motif.parse("diamond")
+
+
+def covariance_parts(graph: Graph, a: Motif, b: Motif) -> tuple[float, float]:
+    """The covariance of two counts that single vertices explain, and the rest of it."""
+    a, b = sorted((a, b), key=SMALL_MOTIFS.index)
+    key = ("covariance", a, b)
+    if key not in graph.memo:
+        graph.memo[key] = _by_order(graph.n, a.order, b.order, _overlaps(graph, a, b))
+    return graph.memo[key]
+
+
+def _overlaps(graph: Graph, a: Motif, b: Motif) -> list[Fraction]:
+    """For k = 0, 1, ...: the sum over k-sets of the copies of a times those of b that hold it."""
+    on_none = Fraction(total_count(graph, a)) * Fraction(total_count(graph, b))
+    on_one = vertex_counts(graph, a) @ vertex_counts(graph, b)
+    if b == EDGE:
+        return [on_none, Fraction(on_one), Fraction(graph.n_edges)]
+    paths, closed = total_count(graph, P3), total_count(graph, K3)
+    if a == EDGE:
+        return [on_none, Fraction(on_one), Fraction(3 * closed + 2 * paths * (b == P3))]
+
+    # A pair lies in t triangles if it is an edge with t common neighbours. It lies in a path for
+    # each common neighbour, and if it is an edge, for each of the s other edges that touch it.
+    degrees = graph.degrees.astype(float)
+    s_t = 2 * degrees @ graph.triangles - 6 * closed
+    if b == K3:
+        t_t = 3 * closed + 2 * total_count(graph, _DIAMOND)
+        on_two, on_three = (t_t, closed) if a == K3 else (s_t + t_t, 3 * closed)
+    else:
+        s_s = (degrees - 1) @ (vertex_counts(graph, P3) + degrees * (degrees - 1) / 2)
+        on_two, on_three = s_s + 2 * s_t + paths + 4 * total_count(graph, _C4), paths + 6 * closed
+    return [on_none, *map(Fraction, (on_one, on_two, on_three))]
+
+
+def _by_order(n: int, a: int, b: int, overlaps: list[Fraction]) -> tuple[float, float]:
+    """Hoeffding's decomposition for motifs of a and b vertices, in exact arithmetic."""
+    sizes = range(len(overlaps))
+    # The mean product over pairs of vertex sets that share exactly k vertices.
+    means = [
+        sum((-1) ** (j - k) * comb(j, k) * overlaps[j] for j in sizes[k:])
+        / Fraction(comb(a, k) * comb(n - a, b - k))
+        for k in sizes
+    ]
+    parts = [
+        sum((-1) ** (j - k) * comb(j, k) * means[k] for k in range(j + 1))
+        * Fraction(comb(n, b) * comb(a, j) * comb(b, j), comb(n, j))
+        for j in sizes[1:]
+    ]
+    return float(parts[0]), float(sum(parts[1:]))
