@@ -1,6 +1,7 @@
 """Standard errors and confidence intervals for statistics of one observed network."""
 
 from netboot import simulate
+from netboot.analysis.compare import Comparison, compare
 from netboot.analysis.coverage import coverage_study
 from netboot.analysis.distances import graph_matching_distance, network_wasserstein
 from netboot.analysis.latent_tests import (
@@ -10,7 +11,15 @@ from netboot.analysis.latent_tests import (
 )
 from netboot.analysis.two_sample import TwoSampleResults, two_sample_test
 from netboot.checks import NetbootWarning
+from netboot.models.fitted_bootstraps import HistogramBootstrap, ParametricBootstrap
 from netboot.models.network_bootstrap import NetworkBootstrap
+from netboot.models.projections import EdgeworthExpansion, MultiplierBootstrap, NetworkJackknife
+from netboot.models.subsampling import SubgraphSamplingBootstrap, SubsamplingBootstrap
+from netboot.models.vertex_bootstraps import (
+    EmpiricalGraphonBootstrap,
+    LocalBootstrap,
+    VertexBootstrap,
+)
 from netboot.network.files.read import read_network
 from netboot.network.network import Network
 from netboot.results.diagnostics import Diagnostics
@@ -20,14 +29,26 @@ from netboot.terms.statistic import Statistic
 
 __all__ = [
     "BootstrapResults",
+    "Comparison",
     "Diagnostics",
+    "EdgeworthExpansion",
+    "EmpiricalGraphonBootstrap",
+    "HistogramBootstrap",
     "Kernel",
     "LatentTestResult",
+    "LocalBootstrap",
+    "MultiplierBootstrap",
     "NetbootWarning",
     "Network",
     "NetworkBootstrap",
+    "NetworkJackknife",
+    "ParametricBootstrap",
     "Statistic",
+    "SubgraphSamplingBootstrap",
+    "SubsamplingBootstrap",
     "TwoSampleResults",
+    "VertexBootstrap",
+    "compare",
     "coverage_study",
     "graph_matching_distance",
     "latent_distribution_test",

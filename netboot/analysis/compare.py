@@ -1,0 +1,197 @@
+"""Several fits side by side."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+
+from netboot.checks import first_few
+from netboot.results.figures import draw_intervals, interval_label, literal, panels
+from netboot.results.intervals import scores_of
+from netboot.results.results import BootstrapResults
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+    from statsmodels.iolib.summary import Summary
+
+_MOST_PANELS = 24
+
+
+class Comparison:
+    """The estimates, standard errors, intervals and run times of several fits.
+
+    Attributes
+    ----------
+    results : dict
+        The fits, by name.
+    alpha : float
+        One less the confidence level, unless a method is given another.
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> network = nb.simulate.rdpg(100, rng=0)
+    >>> fits = nb.NetworkJackknife(network).fit(), nb.EdgeworthExpansion(network).fit()
+    >>> list(nb.compare(fits).table)
+    ['term', 'fit', 'estimate', 'std_err', 'lower', 'upper', 'method', 'seconds']
+    """
+
+    def __init__(self, results: dict[str, BootstrapResults], alpha: float) -> None:
+        self.results, self.alpha = results, alpha
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """A row for each term of each fit. `seconds` is the whole fit's, for all its terms."""
+        return self.summary_frame()
+
+    def summary_frame(self, alpha: float | None = None) -> pd.DataFrame:
+        """The `table`, at any confidence level. Each fit has its own default interval."""
+        frames = [
+            res.summary_frame(self._level(alpha)).assign(fit=name, seconds=res.record.info.seconds)
+            for name, res in self.results.items()
+        ]
+        table = pd.concat(frames).reset_index(names="term")
+        table = table.iloc[table["term"].factorize()[0].argsort(kind="stable")]
+        columns = ["term", "fit", "estimate", "std_err", "lower", "upper", "method", "seconds"]
+        return table[columns].reset_index(drop=True)
+
+    def summary(self, alpha: float | None = None) -> "Summary":
+        """A statsmodels ``Summary``: a table of the fits, and one for each term."""
+        from netboot.results.report import Report, Table
+        from netboot.results.summary import estimates_table
+
+        infos = {name: res.record.info for name, res in self.results.items()}
+        facts = [
+            [info.label, f"{info.n_nodes:,}", f"{info.n_boot:,}", f"{info.seconds:.3f}"]
+            for info in infos.values()
+        ]
+        headers = ["network", "vertices", "replicates", "seconds"]
+        tables = [Table(facts, headers, list(infos), "Comparison of Fits")]
+        estimates = {
+            (each.name, name): each
+            for name, res in self.results.items()
+            for each in res.record.estimates
+        }
+        for term, rows in self.summary_frame(alpha).groupby("term", sort=False):
+            frame = rows.set_index("fit").drop(columns="method").assign(pvalue=float("nan"))
+            own = [estimates[str(term), name] for name in frame.index]
+            tables.append(estimates_table(frame, self._level(alpha), own, str(term)))
+        targets = {
+            name: info.target + (f", given that it {info.condition}" if info.condition else "")
+            for name, info in infos.items()
+        }
+        notes = ["Each fit has its own default interval, which its own summary explains."]
+        if len(set(targets.values())) > 1:
+            listed = "; ".join(f"{name}: {target}" for name, target in targets.items())
+            notes.append(f"The targets differ, so the intervals are not rivals. {listed}.")
+        return Report(tables, notes)
+
+    def plot(
+        self, terms: str | Sequence[str] | None = None, alpha: float | None = None
+    ) -> "Figure":
+        """A forest plot for each term, with a row for each fit.
+
+        Parameters
+        ----------
+        terms : str or list of str, optional
+            The terms to show, spelled as in `table`. At most 24 are.
+        alpha : float, optional
+            One less the confidence level.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> network = nb.simulate.rdpg(100, rng=0)
+        >>> fits = nb.NetworkJackknife(network).fit(), nb.EdgeworthExpansion(network).fit()
+        >>> len(nb.compare(fits).plot().axes)
+        3
+        """
+        table = self.summary_frame(alpha)
+        known = table["term"].unique().tolist()
+        shown = known if terms is None else [terms] if isinstance(terms, str) else list(terms)
+        if not shown or not set(shown) <= set(known):
+            raise ValueError(f"terms must name some of {first_few(known, 12)}; got {terms!r}.")
+        shown, names = shown[:_MOST_PANELS], list(self.results)
+        columns = 2 if len(shown) == 4 else 3
+        figure, axes = panels(len(shown), columns, 2.6, 0.27 * len(names) + 0.6, sharey=True)
+        figure.set_figwidth(2.6 * min(columns, len(shown)) + 2.2)  # With room for the names.
+        for axis, term in zip(axes, shown, strict=True):
+            rows = table[table["term"] == term].set_index("fit").reindex(names)
+            draw_intervals(axis, rows, names)
+            axis.set_title(literal(term, 28), fontsize="medium")
+            axis.locator_params(axis="x", nbins=4)
+        figure.supxlabel(interval_label(self._level(alpha)), fontsize="medium")
+        return figure
+
+    def __repr__(self) -> str:
+        return self.summary().as_text()
+
+    def _repr_html_(self) -> str:
+        return self.summary().as_html()
+
+    def _level(self, alpha: float | None) -> float:
+        return self.alpha if alpha is None else alpha
+
+
+def compare(results: Any, *more: BootstrapResults, alpha: float = 0.05) -> Comparison:
+    """Put several fits side by side.
+
+    Parameters
+    ----------
+    results, *more : dict, list or BootstrapResults
+        The fits: by name in a dict, in a list, or one after another. They may differ in their
+        method, their terms and their network.
+    alpha : float
+        One less the confidence level.
+
+    Returns
+    -------
+    Comparison
+        With ``table``, ``summary_frame()``, ``summary()`` and ``plot()``.
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> network = nb.simulate.rdpg(100, rng=0)
+    >>> methods = nb.NetworkBootstrap, nb.VertexBootstrap
+    >>> nb.compare([method(network, "~ density").fit(rng=0) for method in methods]).table["fit"]
+    0    Network Bootstrap
+    1     Vertex Bootstrap
+    Name: fit, dtype: ...
+    """
+    scores_of(alpha)
+    if isinstance(results, Mapping) and not more:
+        fits = list(results.values())
+    else:
+        fits = list(results) if isinstance(results, Iterable) and not more else [results, *more]
+    if not fits:
+        raise ValueError("There is nothing to compare. Give the results of some fits.")
+    for fit in fits:
+        if not isinstance(fit, BootstrapResults):
+            raise TypeError(
+                "compare takes the results of fit(): in one dict, in one list, or one after "
+                f"another; got {type(fit).__name__}."
+            )
+    names = list(map(str, results)) if isinstance(results, Mapping) else _names(fits)
+    return Comparison(dict(zip(_numbered(names), fits, strict=True)), alpha)
+
+
+def _names(fits: Sequence[BootstrapResults]) -> list[str]:
+    """Whichever of the network and the method tell the fits apart."""
+    infos = [fit.record.info for fit in fits]
+    if len({info.label for info in infos}) == 1:
+        return [info.title for info in infos]
+    if len({info.title for info in infos}) == 1:
+        return [info.label for info in infos]
+    return [f"{info.label}: {info.title}" for info in infos]
+
+
+def _numbered(names: Sequence[str]) -> list[str]:
+    """Add their places to names that repeat, until none does."""
+    counts = Counter(names)
+    if len(counts) == len(names):
+        return list(names)
+    return _numbered(
+        [f"{name} ({place})" if counts[name] > 1 else name for place, name in enumerate(names, 1)]
+    )

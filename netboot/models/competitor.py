@@ -1,0 +1,140 @@
+"""What the competing methods share: which terms they take, their interval, and one `fit`."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import pandas as pd
+
+from netboot.models.base import Model, Outcome
+from netboot.resampling.estimate import Estimate, from_replicates
+from netboot.resampling.networks import bind_condition, conditioned, draw_replicates
+from netboot.resampling.plan import Plan
+from netboot.resampling.runner import Progress, one_blas_thread
+from netboot.resampling.samplers import Sampler
+from netboot.results.results import BootstrapResults
+from netboot.seeds import RngLike
+from netboot.terms.base import Term
+from netboot.terms.smooth import CountTerm
+
+_COMPETITORS: dict[str, type["Competitor"]] = {}
+
+
+def supported_methods(term: Term) -> list[str]:
+    """The names of the model classes that are valid for a term, such as one of ``model.terms``.
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> (term,) = nb.NetworkBootstrap(nb.simulate.rdpg(30, rng=0), "~ degree").terms
+    >>> nb.models.supported_methods(term)
+    ['NetworkBootstrap']
+    """
+    others = (name for name, method in _COMPETITORS.items() if method.supports(term))
+    return ["NetworkBootstrap", *sorted(others)]
+
+
+class Competitor(Model):
+    """A method from the literature, other than Levin and Levina's.
+
+    Attributes
+    ----------
+    method : its name in the results' `methods`.
+    scope : the terms that it takes, as a phrase.
+    interval : how its default interval is built, as a phrase.
+    """
+
+    method: ClassVar[str]
+    scope: ClassVar[str] = "statistics of the whole network that need no latent positions"
+    interval: ClassVar[str] = "normal intervals about the observed value"
+
+    def __init_subclass__(cls) -> None:
+        if "method" in vars(cls):
+            _COMPETITORS[cls.__name__] = cls
+
+    def __init__(
+        self, network: Any, statistics: Any = None, data: pd.DataFrame | None = None
+    ) -> None:
+        super().__init__(network, statistics, data)
+        for term in self.terms:
+            if not self.supports(term):
+                raise ValueError(
+                    f"{type(self).__name__} is not valid for {term.name}: it takes {self.scope}. "
+                    f"For that term, use {' or '.join(supported_methods(term))}"
+                    + (" with target='conditional'." if term.per_vertex else ".")
+                )
+
+    @classmethod
+    def supports(cls, term: Term) -> bool:
+        """Whether the method is valid for a term, such as one of ``model.terms``.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> (term,) = nb.NetworkBootstrap(nb.simulate.rdpg(30, rng=0), "~ efficiency").terms
+        >>> nb.VertexBootstrap.supports(term), nb.EdgeworthExpansion.supports(term)
+        (True, False)
+        """
+        return not (term.needs_positions or term.per_vertex)
+
+    def _outcome(self, plan: Plan, estimates: Sequence[Estimate], **members: Any) -> Outcome:
+        """Cut the intervals off at each term's range, where the default method would bend them."""
+        counted = {term.name: term for term in plan.terms if isinstance(term, CountTerm)}
+        plain = []
+        for each in estimates:
+            # A count with no copy would otherwise get an interval of no length.
+            if each.se == 0 and each.term in counted:
+                each = replace(each, one_copy=counted[each.term].one_more_copy(plan.observed))
+            plain.append(replace(each, support=replace(each.support, bends=False)))
+        return Outcome(plain, self.interval, **members)
+
+
+class SamplerBootstrap(Competitor):
+    """A method that draws whole networks of the observed size."""
+
+    def fit(
+        self,
+        *,
+        n_boot: int = 1000,
+        condition: Any = None,
+        rng: RngLike = None,
+        n_jobs: int | None = -1,
+        progress: Progress = "auto",
+    ) -> BootstrapResults:
+        """Draw networks, and evaluate the statistics on each.
+
+        Parameters
+        ----------
+        n_boot, condition, rng, n_jobs, progress
+            As for `NetworkBootstrap.fit`.
+
+        Returns
+        -------
+        BootstrapResults
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> model = nb.EmpiricalGraphonBootstrap(nb.simulate.rdpg(100, rng=0), "~ avg_path_length")
+        >>> model.fit(n_boot=100, condition="connected", rng=0).replicates.shape
+        (100, 1)
+        """
+        holds = bind_condition(condition, self.network)
+        with self._planning(n_boot, rng, n_jobs, progress) as plan:
+            with one_blas_thread():
+                unconditioned, description = self._sampler(plan)
+            sampler = conditioned(unconditioned, holds, plan.seed)
+            table = draw_replicates(plan, plan.terms, sampler, range(plan.n_boot))
+            estimates = from_replicates(plan, plan.terms, table, self.method)
+            notes, facts = [f"Networks are drawn {description}."], {}
+            if holds:
+                is_named = isinstance(condition, str)
+                facts["condition"] = f"is {condition}" if is_named else "meets the condition"
+                if not holds(plan.observed):
+                    notes.append("The observed network itself does not meet the condition.")
+            outcome = self._outcome(plan, estimates, sampler=sampler, notes=notes, facts=facts)
+            return self._results(plan, outcome)
+
+    def _sampler(self, plan: Plan) -> tuple[Sampler, str]:
+        """The fitted sampler, and the rest of the sentence "Networks are drawn ..."."""
+        raise NotImplementedError

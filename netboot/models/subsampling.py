@@ -1,0 +1,239 @@
+"""Methods that look at parts of the network."""
+
+import math
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal, cast, get_args
+
+import numpy as np
+import pandas as pd
+
+from netboot.checks import check_choice, check_integer
+from netboot.models.competitor import Competitor
+from netboot.motifs.shapes import components
+from netboot.resampling.estimate import from_replicates
+from netboot.resampling.networks import draw_replicates
+from netboot.resampling.overlap import count_spreads
+from netboot.resampling.runner import Progress
+from netboot.resampling.sampled_counts import Scheme, sampled_shares, sampled_spread
+from netboot.resampling.vertex_samplers import SubsetSampler
+from netboot.results.results import BootstrapResults
+from netboot.seeds import RngLike
+from netboot.terms.base import Term
+from netboot.terms.smooth import CountTerm
+from netboot.terms.statistic import UserTerm
+
+Subsets = Literal["vertex", "p"]
+
+# A subsample's edge noise grows as its degrees fall, and would be taken for the vertices'.
+_MEAN_DEGREE_KEPT = 10
+_MOST_NOISE = 0.2
+
+
+class SubsamplingBootstrap(Competitor):
+    """Evaluate the statistics on induced subgraphs, and scale their spread to the whole network.
+
+    A statistic must estimate the same number at every size, at the rate √n. That is checked for
+    built-in terms, and assumed of functions.
+
+    Parameters
+    ----------
+    network, statistics, data
+        As for `NetworkBootstrap`.
+    scheme : {"vertex", "p"}
+        Draw exactly `size` vertices, or keep each with probability p = size / n.
+    size : int, optional
+        By default n^(2/3), or as many as keep a mean degree of 10, but at most half.
+
+    References
+    ----------
+    Lunde, R. and Sarkar, P. (2023). Subsampling sparse graphons under minimal assumptions.
+    Biometrika 110(1).
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> nb.SubsamplingBootstrap(nb.simulate.rdpg(500, rng=0), "~ transitivity").size < 100
+    True
+    """
+
+    title = "Subsampling"
+    method = "subsampling"
+    scope = "statistics of the whole network that mean the same at every size"
+
+    def __init__(
+        self,
+        network: Any,
+        statistics: Any = None,
+        data: pd.DataFrame | None = None,
+        *,
+        scheme: Subsets = "vertex",
+        size: int | None = None,
+    ) -> None:
+        super().__init__(network, statistics, data)
+        check_choice("scheme", scheme, get_args(Subsets))
+        n, self._smallest = self.network.n_nodes, max(term.order for term in self.terms)
+        if size is None:
+            wanted = max(n ** (2 / 3), _MEAN_DEGREE_KEPT / self.network.graph.density)
+            size = max(min(math.ceil(wanted), n // 2), self._smallest)
+        self.scheme, self.size = scheme, check_integer("size", size, minimum=self._smallest)
+        if self.size >= n:
+            raise ValueError(
+                f"A subsample must leave a vertex out, but its size is {size} and the network has "
+                f"{n}. Lower size, or use NetworkBootstrap."
+            )
+
+    @classmethod
+    def supports(cls, term: Term) -> bool:
+        return super().supports(term) and term.across_sizes is None
+
+    def fit(
+        self,
+        *,
+        n_boot: int = 1000,
+        rng: RngLike = None,
+        n_jobs: int | None = -1,
+        progress: Progress = "auto",
+    ) -> BootstrapResults:
+        """Draw subsamples.
+
+        A replicate is the observed value, plus √(b / (n − b)) times the distance from it to the
+        value on b vertices.
+
+        Parameters
+        ----------
+        n_boot, rng, n_jobs, progress
+            As for `NetworkBootstrap.fit`.
+
+        Returns
+        -------
+        BootstrapResults
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> model = nb.SubsamplingBootstrap(nb.simulate.rdpg(100, rng=0), scheme="p")
+        >>> model.fit(n_boot=200, rng=0).replicates.shape
+        (200, 3)
+        """
+        with self._planning(n_boot, rng, n_jobs, progress) as plan:
+            is_random, indices = self.scheme == "p", range(plan.n_boot)
+            sampler = SubsetSampler(plan.observed.graph, self.size, is_random, self._smallest)
+            table = draw_replicates(plan, plan.terms, sampler, indices)
+            sizes = np.array([[self.size]])
+            if is_random:
+                sizes = np.array([[len(sampler.vertices(key))] for key in plan.seed.keys(indices)])
+            values = np.array(list(plan.values.values()))
+            table = values + (table - values) * np.sqrt(sizes / (plan.n - sizes))
+            notes = [f"Subsamples have {self.size:,} vertices{' on average' * is_random}."]
+            if any(isinstance(term, UserTerm) for term in plan.terms):
+                notes.append("A function must estimate the same number at that size as at n.")
+            estimates = from_replicates(plan, plan.terms, table, self.method)
+            return self._results(plan, self._outcome(plan, estimates, notes=notes))
+
+
+class SubgraphSamplingBootstrap(Competitor):
+    """Estimate the variance of subgraph counts from overlapping copies, found by sampling.
+
+    Parameters
+    ----------
+    network, statistics, data
+        As for `NetworkBootstrap`.
+    scheme : {"wernicke", "uniform"}
+        Sample connected vertex sets by Wernicke's RAND-ESU, or count in uniform subsets of the
+        vertices. Only the second finds subgraphs that are not connected.
+    fraction : float, optional
+        The share of connected sets, or of vertices, in one sample. By default, about 2,000 sets or
+        one for every 20 edges, whichever is more; or a quarter of the vertices.
+
+    References
+    ----------
+    Bhattacharyya, S. and Bickel, P. J. (2015). Subsampling bootstrap of count features of networks.
+    Annals of Statistics 43(6).
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> model = nb.SubgraphSamplingBootstrap(nb.simulate.rdpg(100, rng=0), "~ subgraph('C4')")
+    >>> model.fit(rng=0).methods.tolist()
+    ['subgraph sampling']
+    """
+
+    title = "Subgraph Sampling Bootstrap"
+    method = "subgraph sampling"
+    scope = "functions of subgraph counts"
+
+    def __init__(
+        self,
+        network: Any,
+        statistics: Any = None,
+        data: pd.DataFrame | None = None,
+        *,
+        scheme: Scheme = "wernicke",
+        fraction: float | None = None,
+    ) -> None:
+        super().__init__(network, statistics, data)
+        check_choice("scheme", scheme, get_args(Scheme))
+        if not (fraction is None or (isinstance(fraction, Real) and 0 < fraction <= 1)):
+            raise ValueError(f"fraction must be above 0 and at most 1; got {fraction!r}.")
+        self.scheme, self.fraction = scheme, fraction and float(fraction)
+        for term in cast(list[CountTerm], self.terms):
+            is_split = any(len(components(range(m.order), m.edges)) > 1 for m in term.motifs)
+            if is_split and scheme == "wernicke":
+                raise ValueError(
+                    f"{term.name} involves a subgraph that is not connected, which Wernicke's "
+                    "sampling cannot find. Use scheme='uniform'."
+                )
+
+    @classmethod
+    def supports(cls, term: Term) -> bool:
+        return isinstance(term, CountTerm) and not term.needs_origin
+
+    def fit(
+        self,
+        *,
+        n_boot: int = 1000,
+        rng: RngLike = None,
+        n_jobs: int | None = -1,
+        progress: Progress = "auto",
+    ) -> BootstrapResults:
+        """Draw samples of subgraphs.
+
+        The samples' own spread is only the error of counting, so they are not the replicates. Those
+        reweight the vertices' estimated counts, and have the estimated sampling variance.
+
+        Parameters
+        ----------
+        n_boot : int
+            The number of samples, and of replicates.
+        rng, n_jobs, progress
+            As for `NetworkBootstrap.fit`.
+
+        Returns
+        -------
+        BootstrapResults
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> model = nb.SubgraphSamplingBootstrap(nb.simulate.rdpg(100, rng=0), scheme="uniform")
+        >>> bool((model.fit(n_boot=200, rng=0).bse > 0).all())
+        True
+        """
+        with self._planning(n_boot, rng, n_jobs, progress) as plan:
+            terms = cast(list[CountTerm], plan.terms)
+            motifs = sorted({motif for term in terms for motif in term.motifs})
+            shares = sampled_shares(plan, motifs, self.scheme, self.fraction)
+            overlaps = count_spreads(plan, terms)
+            estimates = []
+            for term in terms:
+                spread = sampled_spread(plan, term, shares, overlaps.by_name[term.name])
+                estimate = spread.estimate(plan, term, term.name, self.method)
+                if spread.noise > _MOST_NOISE:
+                    caveat = "the samples hold too few copies; raise fraction or n_boot"
+                    estimate = replace(estimate, caveat=caveat)
+                estimates.append(estimate)
+            sampled = "connected vertex sets" if self.scheme == "wernicke" else "the vertices"
+            notes = [f"Variances come from overlapping copies, in samples of {sampled}."]
+            outcome = self._outcome(plan, estimates, loadings=overlaps.loadings, notes=notes)
+            return self._results(plan, outcome)
