@@ -150,7 +150,7 @@ def sbm(
     if not (is_symmetric and ((matrix >= 0) & (matrix <= 1)).all()):
         raise ValueError("probabilities must be a symmetric matrix of numbers from 0 to 1.")
     sizes = np.ones(len(matrix)) if shares is None else np.asarray(shares, dtype=float)
-    if sizes.shape != (len(matrix),) or not (sizes > 0).all():
+    if sizes.shape != (len(matrix),) or not ((sizes > 0) & (sizes < np.inf)).all():
         raise ValueError(f"shares must hold a positive number for each of {len(matrix)} blocks.")
     blocks = seed.stream("blocks").choice(len(matrix), n, p=sizes / sizes.sum())
     factors = None
@@ -194,12 +194,17 @@ def vertex_sample(network: Any, n: int, *, rng: RngLike = None) -> Network:
 
 
 def _draw_rows(name: str, source: Any, n: int, seed: Seed) -> Floats:
+    if source is beta or source is dirichlet:
+        raise TypeError(f"{name} needs its parameters, as in beta(2, 3) or dirichlet([1, 1]).")
     if hasattr(source, "rvs"):
         source = source.rvs(size=n, random_state=seed.stream(name))
     elif callable(source):
         source = source(seed.stream(name), n)
-    rows = np.asarray(source, dtype=float)
-    if rows.ndim not in (1, 2) or len(rows) != n or not np.isfinite(rows).all():
+    try:
+        rows = np.asarray(source, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} must give numbers; got {source!r:.80}.") from error
+    if rows.ndim not in (1, 2) or len(rows) != n or not (rows.size and np.isfinite(rows).all()):
         raise ValueError(
             f"{name} must give one finite row for each of {n} vertices; got shape {rows.shape}."
         )

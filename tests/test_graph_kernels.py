@@ -1,0 +1,107 @@
+"""The compiled kernels against SciPy, at the edges of 64-bit words and 512-bit vectors."""
+
+import networkx as nx
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+
+import netboot as nb
+from netboot.network import paths
+from netboot.network.graph import Graph
+
+SIZES = [2, 63, 64, 65, 511, 512, 513]
+
+
+def random_matrix(n, density):
+    """With a hub at the last vertex, where an index is most likely to slip, and an isolate."""
+    rng = np.random.default_rng(n)
+    upper = rng.random((n, n)) < density
+    upper[:, -1] |= rng.random(n) < 0.3
+    upper[0, -1] = True
+    upper[1:-1:40] = upper[:, 1:-1:40] = False
+    upper = np.triu(upper, 1)
+    return (upper | upper.T).astype(float)
+
+
+def every_form(matrix):
+    n, lists = len(matrix), sparse.csr_array(matrix)
+    edges = tuple(ends.astype(np.int32) for ends in np.nonzero(np.triu(matrix)))
+    return [
+        Graph(n, edges=edges),
+        Graph.from_csr(lists.indptr.astype(np.int64), lists.indices),
+        Graph(n, bits=Graph(n, edges=edges).bits),
+    ]
+
+
+def plain_pairs(matrix):
+    distances = shortest_path(sparse.csr_array(matrix), unweighted=True)
+    return np.bincount(distances[np.isfinite(distances) & (distances > 0)].astype(int))
+
+
+@pytest.fixture(params=[True, False], ids=["bit rows", "lists"])
+def either_route(request, monkeypatch):
+    monkeypatch.setattr(Graph, "is_dense", request.param)
+
+
+@pytest.mark.parametrize("n", SIZES)
+def test_every_form_gives_the_others(n):
+    matrix = random_matrix(n, 0.1)
+    for graph in every_form(matrix):
+        assert_array_equal(graph.to_sparse().toarray(), matrix)
+        assert_array_equal(graph.degrees, matrix.sum(axis=0))
+        assert graph.n_edges == len(graph.edges[0]) == matrix.sum() / 2
+        bits = np.unpackbits(graph.bits.view(np.uint8), axis=1, bitorder="little")
+        assert_array_equal(bits[:, :n], matrix)
+        assert not bits[:, n:].any()
+
+
+@pytest.mark.usefixtures("either_route")
+@pytest.mark.parametrize("density", [0.003, 0.08])
+@pytest.mark.parametrize("n", SIZES)
+def test_triangles_and_distances(n, density):
+    matrix = random_matrix(n, density)
+    triangles, pairs = (matrix @ matrix * matrix).sum(axis=0) / 2, plain_pairs(matrix)
+    for graph in every_form(matrix):
+        assert_array_equal(graph.triangles, triangles)
+        assert_array_equal(paths.pairs_at_distance(graph, sampled=False), pairs)
+
+
+@pytest.mark.usefixtures("either_route")
+@pytest.mark.parametrize("n", [65, 513, 1025])
+def test_a_long_path(n):
+    matrix = nx.to_numpy_array(nx.path_graph(n), np.random.default_rng(0).permutation(n).tolist())
+    pairs = paths.pairs_at_distance(nb.Network(matrix).graph, sampled=False)
+    assert_array_equal(pairs, [0, *range(2 * (n - 1), 0, -2)])
+
+
+@pytest.mark.usefixtures("either_route")
+def test_only_isolates():
+    for graph in every_form(np.zeros((70, 70))):
+        assert not graph.triangles.any()
+        assert_array_equal(paths.pairs_at_distance(graph, sampled=False), [0])
+        assert_array_equal(paths.component_sizes(graph), np.ones(70))
+
+
+@pytest.mark.parametrize("n", [5, 64, 513])
+def test_induced_and_copied_graphs(n):
+    matrix, rng = random_matrix(n, 0.2), np.random.default_rng(1)
+    kept, copies = rng.permutation(n)[: n // 2 + 1], rng.integers(n, size=n + 1)
+    for graph in every_form(matrix):
+        assert_array_equal(graph.induced(kept).to_sparse().toarray(), matrix[kept][:, kept])
+        assert_array_equal(graph.copied(copies).to_sparse().toarray(), matrix[copies][:, copies])
+
+
+def test_sampled_sources_come_close_to_all_pairs():
+    graph = nb.simulate.rdpg(5000, sparsity=0.01, rng=0).graph
+    exact, sampled = (paths.pairs_at_distance(graph, choice) for choice in (False, True))
+    assert sampled.sum() == pytest.approx(exact.sum(), rel=0.01)
+    mean = [np.average(np.arange(len(pairs)), weights=pairs) for pairs in (exact, sampled)]
+    assert mean[1] == pytest.approx(mean[0], rel=0.005)
+
+
+def test_sampled_sources_are_exact_when_every_vertex_is_one():
+    matrix = random_matrix(300, 0.01)
+    sampled = paths.pairs_at_distance(nb.Network(matrix).graph, sampled=True)
+    assert sampled == pytest.approx(plain_pairs(matrix))
