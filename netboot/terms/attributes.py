@@ -5,11 +5,11 @@ from typing import Any
 from netboot.arrays import Ints
 from netboot.motifs.shapes import EDGE
 from netboot.network.network import Network
-from netboot.terms.base import Term, cancel
+from netboot.terms.base import Term, cancel, pairs
 from netboot.terms.counts import Copies, EdgesWithin, SquaredVolumes
 from netboot.terms.registry import term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import CORRELATION, POSITIVE, Support
+from netboot.terms.support import CORRELATION, Support
 
 
 @term("('club')")
@@ -21,7 +21,7 @@ def nodematch(network: Network, a: str) -> Term:
         function=lambda n, count: count,
         is_linear=True,
         scarce=(within,),
-        support=POSITIVE,
+        support=Support(0.0, float(pairs(network.n_nodes))),
         across_sizes=f"homophily({a!r})",
     )
 

@@ -13,7 +13,7 @@ from netboot.network import paths
 from netboot.network.network import Network
 from netboot.terms.base import Draw, GraphTerm, Term
 from netboot.terms.registry import term
-from netboot.terms.support import POSITIVE, REAL, SHARE, Support
+from netboot.terms.support import REAL, SHARE, Support
 
 
 def _of_distances(
@@ -103,7 +103,7 @@ def eigenvalue(network: Network, k: int = 1) -> Term:
 
     return GraphTerm(
         compute=compute,
-        support=POSITIVE if k == 1 else REAL,
+        support=Support(0.0, network.n_nodes - 1.0) if k == 1 else REAL,
         order=max(k, 2),
         across_sizes="density",
         releases_gil=False,

@@ -86,7 +86,8 @@ class Copies(Count):
 
     def _is_exact(self, latent: Latent) -> bool:
         n, dim = latent.positions.shape
-        return latent.n_tuples is None and exact_is_affordable(n, dim, self.motif)
+        wants_exact = latent.n_tuples is None or n < self.order  # Then there is no tuple to draw.
+        return wants_exact and exact_is_affordable(n, dim, self.motif)
 
     def _kernel(self, latent: Latent, tuples: Ints) -> Floats:
         points = latent.positions[tuples]

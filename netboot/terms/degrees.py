@@ -12,7 +12,7 @@ from netboot.terms.base import Draw, GraphTerm, Term, cancel
 from netboot.terms.counts import Copies
 from netboot.terms.registry import term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import CORRELATION, POSITIVE, REAL, SHARE, Support
+from netboot.terms.support import CORRELATION, REAL, SHARE, Support
 
 _STARS = (Copies(EDGE), Copies(P3), Copies(STAR3), Copies(STAR4))
 # Row k writes the sum of the degrees' k-th powers in the counts of stars with 1 to k leaves.
@@ -51,8 +51,10 @@ def degree_moment(network: Network, k: int) -> Term:
     Above `k` = 4 it has no U-statistic form.
     """
     k = check_integer("k", k)
+    with np.errstate(over="ignore"):
+        largest = float(np.float64(network.n_nodes - 1) ** k / 4)  # A bound for any even k.
     traits: dict[str, Any] = {
-        "support": REAL if k % 2 else POSITIVE,
+        "support": REAL if k % 2 else Support(0.0, largest),
         "tests_zero": k % 2 == 1,
         "across_sizes": "subgraph('P3', induced=False, normalized=True)",
     }

@@ -48,6 +48,8 @@ def _parse(text: str) -> Formula:
         raise ValueError(f"Cannot read the formula: {error}") from None
     except Exception as error:  # Python's tokenizer has errors of its own.
         raise ValueError(f"Cannot read the formula {text!r}: {error}") from None
+    if len(tree.args) > 1:
+        raise ValueError(f"A formula has one ~, with the terms on its right; got {text!r}.")
     sources, pending = [], list(tree.args)
     while pending:
         node = pending.pop()
@@ -56,6 +58,8 @@ def _parse(text: str) -> Formula:
             pending.extend(node.args)
         elif node.type == "PYTHON_EXPR":
             sources.append(source)
+        elif node.token and node.token.type in ("ZERO", "ONE"):
+            raise ValueError(f"A formula has no intercept. Leave out the {source}.")
         else:
             raise ValueError(
                 f"Cannot read {source!r}: a formula joins terms with + only. "
@@ -92,6 +96,8 @@ def _bind(node: ast.expr, network: Network) -> Term:
     call.args = [_quoted(argument) for argument in call.args]
     for keyword in call.keywords:
         keyword.value = _quoted(keyword.value)
+    if len({keyword.arg for keyword in call.keywords}) < len(call.keywords):
+        raise ValueError(f"{ast.unparse(node)} gives an argument twice.")
     entry = TERMS[name]
     try:
         arguments = [_literal(argument) for argument in call.args]

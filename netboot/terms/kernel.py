@@ -47,9 +47,9 @@ class Kernel:
     ...     return (x * signature * y).sum(axis=1) ** 2
     >>> network = nb.simulate.rdpg(200, rng=0)
     >>> kernel = nb.Kernel(squared_probability, order=2)
-    >>> nb.NetworkBootstrap(network, [kernel]).fit(rng=0).params.round(2)
-    squared_probability    0.04
-    dtype: float64
+    >>> low, high = nb.NetworkBootstrap(network, [kernel]).fit(rng=0).conf_int().iloc[0]
+    >>> low < 0.04 < high  # The true value, under the default Beta(2, 3) positions.
+    True
     """
 
     h: Callable[..., Any]
@@ -68,7 +68,7 @@ class Kernel:
             order=self.order,
             releases_gil=False,
             h=self.h,
-            takes_signature="signature" in inspect.signature(self.h).parameters,
+            takes_signature=_takes_signature(self.h),
         )
 
 
@@ -119,18 +119,19 @@ class KernelTerm(UStatistic):
     def _call(self, points: Floats, signs: Floats) -> Floats:
         keywords = {"signature": signs.copy()} if self.takes_signature else {}
         try:
-            values = np.asarray(self.h(*points, **keywords), dtype=float)
+            values = np.asarray(self.h(*points, **keywords))
         except Exception as error:
             raise StatisticError(
                 f"The kernel {self.name!r} failed on {self.order} arrays of shape "
                 f"{points.shape[1:]}: {type(error).__name__}: {error}"
             ) from error
-        if values.shape != points.shape[1:2]:
+        if values.shape != points.shape[1:2] or values.dtype.kind not in "biuf":
             raise StatisticError(
-                f"The kernel {self.name!r} must return one value for each of the "
-                f"{points.shape[1]} rows of its arguments; it returned shape {values.shape}."
+                f"The kernel {self.name!r} must return one real number for each of the "
+                f"{points.shape[1]} rows of its arguments; it returned shape {values.shape} "
+                f"of {values.dtype}."
             )
-        return values
+        return values.astype(float, copy=False)
 
     def _check_invariance(self, latent: Latent) -> None:
         rng, signs = np.random.default_rng(0), latent.signs
@@ -138,9 +139,11 @@ class KernelTerm(UStatistic):
         tuples = [rng.choice(n, self.order, replace=False) for _ in range(_TRIAL_TUPLES)]
         points = latent.positions[np.transpose(tuples)]
         values = self._call(points.copy(), signs)
+        # Rounding is measured: a sparse network's values can lie below any fixed tolerance.
+        rounding = self._call(points * (1 + 1e-13 * rng.random(points.shape)), signs) - values
+        tolerance = np.nan_to_num(1e-7 * np.abs(values) + 100 * np.abs(rounding)).max()
 
         def changes(moved: Floats) -> bool:
-            tolerance = 1e-7 * np.nan_to_num(np.abs(values)).max() + 1e-14
             return bool((np.abs(self._call(moved, signs) - values) > tolerance).any())
 
         # A rotation and one swap generate every permutation of the arguments.
@@ -161,6 +164,13 @@ class KernelTerm(UStatistic):
                 f"The kernel {self.name!r} is not invariant to the rotations of the positions, "
                 f"which the network cannot identify. {advice}"
             )
+
+
+def _takes_signature(h: Callable[..., Any]) -> bool:
+    # Compiled functions may show no parameters, and a ufunc's `signature` is about its types.
+    if isinstance(h, np.ufunc) or inspect.isbuiltin(h):
+        return False
+    return "signature" in inspect.signature(h).parameters
 
 
 def _unidentified_moves(signs: Floats, rng: np.random.Generator) -> list[Floats]:

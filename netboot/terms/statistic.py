@@ -1,8 +1,10 @@
 """Users' functions of a network."""
 
 import warnings
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import KW_ONLY, dataclass, replace
+from numbers import Number
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -60,7 +62,8 @@ class Statistic:
         if not callable(self.func):
             raise TypeError(f"func must be callable; got {self.func!r}.")
         check_choice("input", self.input, get_args(Input))
-        if not self._support().lower < self._support().upper:
+        is_pair = self.bounds is None or np.array(self.bounds).shape == (2,)
+        if not (is_pair and self._support().lower < self._support().upper):
             raise ValueError(f"bounds must be a lower and then a higher limit; got {self.bounds}.")
 
     def bind(self, network: Network) -> "UserTerm":
@@ -80,7 +83,7 @@ class Statistic:
         )
 
     def _support(self) -> Support:
-        lower, upper = self.bounds or (None, None)
+        lower, upper = (None, None) if self.bounds is None else self.bounds
         return Support(
             REAL.lower if lower is None else float(lower),
             REAL.upper if upper is None else float(upper),
@@ -110,7 +113,13 @@ class UserTerm(Term):
         term = replace(self, keys=keys, per_vertex=per_vertex, is_mapping=is_mapping)
         if per_vertex:
             term = replace(term, support=replace(self.support, bends=False))
-        return term, term._arrange(result)
+        values = term._arrange(result)
+        if (is_outside := (values < self.support.lower) | (values > self.support.upper)).any():
+            raise StatisticError(
+                f"The statistic {self.name!r} is {values[is_outside][0]:g} on the observed "
+                f"network, outside its bounds {self.statistic.bounds}."
+            )
+        return term, values
 
     def as_vector(self) -> Self:
         """Read a vector as long as the network as an ordinary one, where vertices are redrawn."""
@@ -128,12 +137,14 @@ class UserTerm(Term):
     def _call(self, draw: Draw) -> Any:
         argument = self._argument(draw)
         try:
-            return self.statistic.func(argument)
+            result = self.statistic.func(argument)
         except Exception as error:
             where = "the observed network" if draw.is_observed else "a resampled network"
             raise StatisticError(
                 f"The statistic {self.name!r} failed on {where}: {type(error).__name__}: {error}"
             ) from error
+        # networkx's degrees look like a mapping, but iterate as pairs.
+        return dict(result) if type(result).__name__ == "DegreeView" else result
 
     def _argument(self, draw: Draw) -> Any:
         form = self.statistic.input
@@ -148,8 +159,15 @@ class UserTerm(Term):
         """The result's numbers, in the order of the observed network's."""
         if self.keys is not None and isinstance(result, Mapping | pd.Series):
             result = [_look_up(result, key) for key in self.keys]
-        values = self._numbers(result).ravel()
+            if any(map(pd.api.types.is_list_like, result)):
+                raise StatisticError(
+                    f"The statistic {self.name!r} must return one number for each key."
+                )
+        values = self._numbers(result)
         expected = 1 if self.keys is None else len(self.keys)
+        if values.ndim == 0 and not np.isfinite(values):
+            return np.full(expected, values)
+        values = values.ravel()
         if len(values) != expected:
             raise StatisticError(
                 f"The statistic {self.name!r} returned {len(values)} values on a resampled "
@@ -158,12 +176,11 @@ class UserTerm(Term):
         return values
 
     def _numbers(self, result: Any) -> Floats:
-        values = np.asarray(result) if not isinstance(result, list) else np.array(result, object)
-        try:
-            if values.dtype.kind in "biufO" and result is not None:
-                return values.astype(float)
-        except (TypeError, ValueError):
-            pass
+        # NumPy would also read a graph, as the vector of its labels.
+        if isinstance(result, Number | Sequence) or hasattr(result, "__array__"):
+            with suppress(TypeError, ValueError):
+                if (values := np.asarray(result)).dtype.kind in "biufO":
+                    return values.astype(float)
         raise StatisticError(
             f"The statistic {self.name!r} must return a real number, or a vector or mapping of "
             f"them; it returned {result!r:.80}."
