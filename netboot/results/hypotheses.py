@@ -12,6 +12,8 @@ from netboot.checks import first_few
 from netboot.resampling.estimate import Estimate
 from netboot.terms.support import REAL
 
+_STAND_IN = "netboot_row_"
+
 
 @dataclass(frozen=True)
 class Constraint:
@@ -38,8 +40,14 @@ def read_hypotheses(hypotheses: Any, names: Sequence[str]) -> tuple[Floats, Floa
     else:
         plain = stand_ins(hypotheses)
     try:
-        parsed = DesignInfo([f"_{index}_" for index in range(len(names))]).linear_constraint(plain)
-    except (PatsyError, ValueError) as error:
+        design = DesignInfo([f"{_STAND_IN}{index}" for index in range(len(names))])
+        with np.errstate(all="ignore"):
+            parsed = design.linear_constraint(plain)
+        if not (np.isfinite(parsed.coefs).all() and np.isfinite(parsed.constants).all()):
+            raise ValueError("its numbers must be finite")
+        if not parsed.coefs.any(axis=1).all():
+            raise ValueError("each equation must have a term")
+    except (PatsyError, ValueError, TypeError, IndexError) as error:
         raise ValueError(
             f"Cannot read the hypothesis {hypotheses!r}: {getattr(error, 'message', error)}. Write "
             f'linear equations such as "{names[0]} = 0.3" in the terms {first_few(names, 12)}.'
@@ -54,7 +62,7 @@ def constrain(row: Floats, constant: float, estimates: Sequence[Estimate], se: f
         f"{'-' if slope < 0 else '+'} {'' if abs(slope) == 1 else f'{abs(slope):g} * '}{each.name}"
         for slope, each in used
     )
-    name = f"{sides.removeprefix('+ ')} = {constant + 0.0:g}"
+    name = f"{'-' * (sides[0] == '-')}{sides[2:]} = {constant + 0.0:g}"
     if len(used) == 1:
         ((slope, estimate),) = used
         return Constraint(name, estimate, constant / slope, slope)
@@ -90,4 +98,4 @@ def _replace_names(text: str, names: Sequence[str]) -> str:
     exact = [f"(?P<e{index}>{re.escape(names[index])})" for index in present]
     loose = [f"(?P<l{index}>{_spelling(names[index])})" for index in present]
     pattern = rf"(?<![\w.])(?:{'|'.join(exact + loose)})(?![\w.]|\s*[(\[])"
-    return re.sub(pattern, lambda match: f"_{str(match.lastgroup)[1:]}_", text)
+    return re.sub(pattern, lambda match: _STAND_IN + str(match.lastgroup)[1:], text)

@@ -9,10 +9,15 @@ from scipy import special
 
 from netboot.checks import check_choice
 from netboot.resampling.estimate import Estimate
+from netboot.terms.support import Support
 
 IntervalMethod = Literal["auto", "normal", "percentile", "basic", "bca", "studentized"]
 Center = Literal["observed", "bootstrap"]
 Alternative = Literal["two-sided", "larger", "smaller", "greater", "less"]
+
+# Past e³ times the estimate, a limit on the log scale goes on along its tangent. Otherwise a
+# standard error a few times the estimate would put the limit at 10¹² times it.
+_LONGEST_LOG_STEP = 3.0
 
 
 def scores_of(alpha: float, alternative: Alternative = "two-sided") -> tuple[float, float]:
@@ -77,9 +82,10 @@ def score(estimate: Estimate, null: float) -> float:
     if estimate.se == 0:
         return impossible
     scale = estimate.support.scale_at(estimate.value)
-    t = (scale.link(estimate.value) - scale.link(null)) / (
-        estimate.se * scale.slope(estimate.value)
-    )
+    step = scale.link(null) - scale.link(estimate.value)
+    if _is_too_long(step, scale, estimate.value):
+        step = _LONGEST_LOG_STEP + math.expm1(min(step - _LONGEST_LOG_STEP, 700.0))
+    t = -step / (estimate.se * scale.slope(estimate.value))
     if estimate.edgeworth is not None:
         return _edgeworth_score(t, *estimate.edgeworth)
     return math.copysign(min(-special.ndtri(special.stdtr(estimate.df, -abs(t))), abs(t)), t)
@@ -106,9 +112,17 @@ def _default_limit(estimate: Estimate, z: float, middle: float) -> float:
     else:
         t = math.copysign(special.stdtrit(estimate.df, special.ndtr(-abs(z))), z)
     scale = support.scale_at(middle)
-    end = scale.unlink(scale.link(middle) + t * estimate.se * scale.slope(middle))
+    step = t * estimate.se * scale.slope(middle)
+    if _is_too_long(step, scale, middle):
+        step = _LONGEST_LOG_STEP + math.log1p(step - _LONGEST_LOG_STEP)
+    end = scale.unlink(scale.link(middle) + step)
     # An unbiased estimate of a squared distance can itself lie outside the range.
     return min(support.clip(end), middle) if t < 0 else support.clip(end)
+
+
+def _is_too_long(step: float, scale: Support, start: float) -> bool:
+    """Whether a step on the scale leads far up from a lower bound."""
+    return _LONGEST_LOG_STEP < step < math.inf and start - scale.lower < scale.upper - start
 
 
 def _edgeworth_quantile(z: float, a: float, b: float) -> float:

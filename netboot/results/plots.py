@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from netboot.arrays import Ints
 from netboot.network.attributes import align, group_codes
 from netboot.resampling.estimate import Estimate
 from netboot.results.figures import (
@@ -20,7 +21,7 @@ from netboot.results.figures import (
     panels,
 )
 from netboot.results.intervals import limit, scores_of
-from netboot.results.record import Record
+from netboot.results.record import Record, SavedModel
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -39,6 +40,7 @@ class Plots:
     """The plotting methods of `BootstrapResults`. Each needs matplotlib, and returns a figure."""
 
     record: Record
+    model: Any
 
     def plot_distribution(
         self, terms: str | Sequence[str] | None = None, alpha: float = 0.05
@@ -59,17 +61,20 @@ class Plots:
         >>> len(res.plot_distribution().axes)
         3
         """
-        estimates = self.record.select(terms)[:_MOST_PANELS]
+        selected, scores = self.record.select(terms), scores_of(alpha)
+        estimates = selected[:_MOST_PANELS]
         if not any(len(each.replicates) for each in estimates):
             raise ValueError(f"{self.record.info.title} draws no replicates. Use plot_intervals.")
         figure, axes = panels(len(estimates), 2 if len(estimates) == 4 else 3, 3.0, 2.1)
         for axis, each in zip(axes, estimates, strict=True):
-            ends = [limit(each, z) for z in scores_of(alpha)]
+            ends = [limit(each, z) for z in scores]
             axis.axvspan(*ends, color="#E5E5E5", label=f"{100 * (1 - alpha):g}% interval")
             axis.hist(each.defined, _bins(each), color=SKY, label="Replicates")
             axis.axvline(each.value, color="black", label="Observed")
             axis.set_xlabel(literal(each.name))
         figure.supylabel("No. replicates", fontsize="medium")
+        if len(selected) > len(estimates):
+            figure.supxlabel(f"The first {len(estimates)} of {len(selected):,}", fontsize="medium")
         _legend(figure, axes[0])
         return figure
 
@@ -92,6 +97,7 @@ class Plots:
         >>> len(res.plot_intervals("density").axes)
         1
         """
+        scores = scores_of(alpha)
         by_term: dict[str, list[Estimate]] = {}
         for each in self.record.select(terms):
             by_term.setdefault(each.term, []).append(each)
@@ -104,9 +110,11 @@ class Plots:
         heights = [0.22 * len(rows) + 0.1 for rows in groups]
         figure, axes = panels(len(groups), 1, 6.5, np.mean(heights) + 0.3, height_ratios=heights)
         for axis, rows in zip(axes, groups, strict=True):
-            table = [[each.value, *(limit(each, z) for z in scores_of(alpha))] for each in rows]
+            table = [[each.value, *(limit(each, z) for z in scores)] for each in rows]
             frame = pd.DataFrame(table, columns=["estimate", "lower", "upper"])
             draw_intervals(axis, frame, [each.name for each in rows])
+            if (count := len(by_term[rows[0].term])) > len(rows):
+                axis.set_title(f"The {len(rows)} largest of {count:,}", loc="left", size="medium")
             if rows[0].tests_zero:
                 axis.axvline(0, color=GREY, linestyle=":")
         axes[-1].set_xlabel(interval_label(alpha))
@@ -141,8 +149,8 @@ class Plots:
 
         Parameters
         ----------
-        groups : Series or mapping, optional
-            Each vertex label's group, to colour by.
+        groups : str, Series or mapping, optional
+            What to colour by: a vertex attribute's name, or each vertex label's group.
         dims : (int, int)
             The two dimensions to show, counted from 1.
 
@@ -151,27 +159,28 @@ class Plots:
         >>> import netboot as nb
         >>> network = nb.simulate.sbm(100, [[0.5, 0.1], [0.1, 0.5]], rng=0)
         >>> res = nb.NetworkBootstrap(network).fit(rng=0)
-        >>> res.plot_latent(network.attributes["block"]).axes[0].get_ylabel()
+        >>> res.plot_latent("block").axes[0].get_ylabel()
         'Dimension 2'
         """
-        embedding, labels = self.record.require_embedding(), self.record.labels
+        embedding = self.record.require_embedding()
         shown = dims if embedding.dim > 1 else (1,)
-        if not all(1 <= dim <= embedding.dim for dim in shown):
-            raise ValueError(f"dims must lie between 1 and {embedding.dim}; got {dims}.")
+        if np.shape(dims) != (2,) or not set(shown) <= set(range(1, embedding.dim + 1)):
+            raise ValueError(f"dims must be two numbers between 1 and {embedding.dim}; got {dims}.")
         points = embedding.positions[:, np.subtract(shown, 1)]
-        codes, levels = np.zeros(len(labels), int), pd.Index([""])
-        if groups is not None:
-            codes, levels = group_codes(align(pd.Series(groups, name="groups"), labels), "groups")
+        codes, levels = self._groups(groups)
         figure, (axis,) = panels(1, 1, 5.0, 3.7)
         bins = np.histogram_bin_edges(points[:, 0].astype(np.float32), 30)
+        area = np.clip(4000 / len(points), 4, 28)
         for code, level in enumerate(levels):
             own = points[codes == code]
-            style = {"color": COLOURS[code % len(COLOURS)], "label": literal(level), "alpha": 0.7}
+            style = {"color": COLOURS[code % len(COLOURS)], "label": literal(level), "alpha": 0.8}
             if len(shown) == 1:
-                axis.hist(own[:, 0].astype(np.float32), bins, **style)
+                # Outlines, since overlapping bars would mix their colours into a third.
+                kind = "bar" if groups is None else "step"
+                axis.hist(own[:, 0].astype(np.float32), bins, histtype=kind, lw=1.6, **style)
             else:
                 marker, step = "os^DvPX"[code % 7], -(-len(points) // _MOST_POINTS)
-                axis.scatter(*own[::step].T, s=16, marker=marker, linewidths=0, **style)
+                axis.scatter(*own[::step].T, s=area, marker=marker, linewidths=0, **style)
         names = [f"Dimension {d}{' (negative)' * bool(embedding.signs[d - 1] < 0)}" for d in shown]
         axis.set(xlabel=names[0], ylabel=[*names, "No. vertices"][1])
         if groups is not None:
@@ -200,11 +209,23 @@ class Plots:
             band = table.index, table["lower"], table["upper"]
             axis.fill_between(*band, color=SKY, alpha=0.5, linewidth=0, label="Draws: 95% range")
             axis.plot(table["mean"], color=BLUE, label="Draws: mean")
-            axis.plot(table["observed"], ".-", color="black", linewidth=0.8, label="Observed")
+            # Among many values, a line would show only the noise between neighbours.
+            line, size = (".-", 6) if len(table) <= 40 else (".", 3)
+            axis.plot(table["observed"], line, color="black", lw=0.8, ms=size, label="Observed")
             axis.set(xlabel=xlabel, ylabel=ylabel, ylim=(0, None))
             axis.locator_params(axis="x", integer=True)
         _legend(figure, axes[0])
         return figure
+
+    def _groups(self, groups: Any) -> tuple[Ints, pd.Index]:
+        labels = self.record.labels
+        if groups is None:
+            return np.zeros(len(labels), int), pd.Index([""])
+        if not isinstance(groups, str):
+            return group_codes(align(pd.Series(groups, name="groups"), labels), "groups")
+        if isinstance(self.model, SavedModel):
+            raise ValueError("Loaded results keep no attributes. Pass groups as a Series.")
+        return self.model.network.groups(groups)
 
 
 def _bins(estimate: Estimate) -> Any:

@@ -69,7 +69,7 @@ class Record:
         if names is None:
             return self.estimates
         selected = []
-        for name in [names] if isinstance(names, str) else names:
+        for name in names if pd.api.types.is_list_like(names) else [names]:
             found = [e for e in self.estimates if name in (e.name, e.term)] or [
                 e for e in self.estimates if _bare(name) in (_bare(e.name), _bare(e.term))
             ]
@@ -78,6 +78,8 @@ class Record:
                     f"The fit has no term {name!r}. It has {first_few(self.names, 12)}."
                 )
             selected += found
+        if not selected:
+            raise ValueError(f"Name at least one term. The fit has {first_few(self.names, 12)}.")
         return selected
 
     def extra(self, name: str) -> Any:
@@ -111,5 +113,5 @@ class SavedModel:
     exog_names: list[str]
 
 
-def _bare(name: str) -> str:
+def _bare(name: object) -> str:
     return re.sub(r"[\s'\"]", "", str(name))

@@ -13,6 +13,7 @@ from statsmodels.iolib.summary import Summary
 from statsmodels.iolib.table import SimpleTable
 
 _WIDTH = 78
+_LATEX_STUB_WIDTH = 26
 _LATEX = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -29,9 +30,9 @@ _LATEX = str.maketrans(
         "[": "{[}",
         "]": "{]}",
         "*": "{*}",
-        "\n": " ",
     }
 )
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*(e[-+]\d+)?|inf)")
 
 
@@ -70,13 +71,14 @@ class Table(SimpleTable):
         stubs: Sequence[str] | None = None,
         title: str | None = None,
     ) -> None:
-        super().__init__(rows, headers, stubs, title or "")
+        super().__init__(rows, headers, stubs, _one_line(title or ""))
         self._has_headers = headers is not None
         self._cells = [list(row) for row in rows]
         if stubs is not None:
             self._cells = [[stub, *row] for stub, row in zip(stubs, self._cells, strict=True)]
         if headers is not None:
             self._cells.insert(0, [""] * (stubs is not None) + list(headers))
+        self._cells = [list(map(_one_line, row)) for row in self._cells]
         self._is_left = [
             column == 0 if self._has_headers else column % 2 == 0
             for column in range(len(self._cells[0]))
@@ -119,7 +121,7 @@ class Table(SimpleTable):
 
     def as_latex_tabular(self, center: bool = True, **formats: Any) -> str:
         columns = "".join("l" if is_left else "r" for is_left in self._is_left)
-        rows = [" & ".join(map(_latex, row)) + r" \\" for row in self._cells]
+        rows = [" & ".join([_latex_stub(s), *map(_latex, row)]) + r" \\" for s, *row in self._cells]
         if self._has_headers:
             rows.insert(1, r"\midrule")
         if self.title:
@@ -133,7 +135,7 @@ class Table(SimpleTable):
             r"\bottomrule",
             r"\end{tabular}",
         ]
-        return "\n".join([r"\begin{center}", *lines, r"\end{center}"] if center else lines)
+        return "\n".join([r"\begin{center}\small", *lines, r"\end{center}"] if center else lines)
 
     def as_csv(self, **formats: Any) -> str:
         return _csv([[self.title]] * bool(self.title) + self._cells)
@@ -146,7 +148,7 @@ class Report(Summary):
         super().__init__()
         self.tables = list(tables)
         if notes:
-            self.add_extra_txt([f"[{index}] {note}" for index, note in enumerate(notes, start=1)])
+            self.add_extra_txt([_one_line(f"[{i}] {note}") for i, note in enumerate(notes, 1)])
 
     def as_text(self) -> str:
         width = max(len(line) for table in self.tables for line in table.as_text().splitlines())
@@ -175,17 +177,28 @@ class Report(Summary):
         return (self.extra_txt or "").splitlines()
 
 
+def _one_line(text: object) -> str:
+    return _CONTROL.sub(" ", str(text))
+
+
 def _html(text: str) -> str:
     # Jupyter would typeset whatever stands between two dollar signs in one element.
     return html.escape(text).replace("$", "<span>$</span>")
 
 
 def _latex(text: str) -> str:
-    return f"${text[0]}${text[1:]}" if _is_negative(text) else text.translate(_LATEX)
+    if text.startswith("-") and _NUMBER.fullmatch(text):
+        return f"$-${text[1:]}"
+    return re.sub("-(?=-)", "-{}", text.translate(_LATEX))  # Two hyphens would become a dash.
 
 
-def _is_negative(text: str) -> bool:
-    return text.startswith("-") and bool(_NUMBER.fullmatch(text))
+def _latex_stub(text: str) -> str:
+    """A long name goes on several lines, or it would push the table off the page."""
+    if len(text) <= _LATEX_STUB_WIDTH:
+        return _latex(text)
+    lines = textwrap.wrap(text, _LATEX_STUB_WIDTH, break_long_words=False, break_on_hyphens=False)
+    body = r" \\ \quad ".join(map(_latex, lines))
+    return rf"\begin{{tabular}}[t]{{@{{}}l@{{}}}}{body}\end{{tabular}}"
 
 
 def _csv(rows: Sequence[Sequence[str]]) -> str:
