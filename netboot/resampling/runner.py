@@ -64,25 +64,26 @@ class Runner:
             yield block
         rest = indices[_PROBES:]
         size = max(1, int(_CHUNK_SECONDS / each))
-        backend, n_workers = self._workers(each, len(rest), releases_gil)
+        backend, n_workers = self._workers(job, each, len(rest), releases_gil)
         if n_workers == 1:
             yield from (_quietly(job, chunk) for chunk in _chunks(rest, size))
         else:
             chunks = _chunks(rest, min(size, -(-len(rest) // (8 * n_workers))))
             yield from _in_parallel(job, chunks, backend, n_workers)
 
-    def _workers(self, each: float, count: int, releases_gil: bool) -> tuple[Any, int]:
+    def _workers(self, job: Job, each: float, count: int, releases_gil: bool) -> tuple[Any, int]:
         """The back end that the user configured, or else the one that pays, and its size."""
         if self.n_jobs == 1 or count == 0:
             return None, 1
         from joblib.parallel import get_active_backend
 
-        (threads, configured), (processes, _) = map(get_active_backend, ("threads", "processes"))
+        # Asking for threads hides the n_jobs that the user configured.
+        (threads, _), (processes, configured) = map(get_active_backend, ("threads", "processes"))
         is_chosen = type(threads) is type(processes)
         threads_pay = releases_gil and each > _WORTH_THREADS_EACH and each * count > _WORTH_THREADS
         if is_chosen or threads_pay:
             backend = threads
-        elif each * count > _WORTH_PROCESSES:
+        elif each * count > _WORTH_PROCESSES and _can_ship(job):
             backend = processes
         else:
             return None, 1
@@ -134,6 +135,17 @@ def _in_parallel(job: Job, chunks: Iterator[range], backend: Any, n_jobs: int) -
         tasks = (delayed(_run_shipped)(token, payload, chunk) for chunk in chunks)
     return_as = "generator" if backend.supports_return_generator else "list"
     yield from Parallel(n_jobs, backend, return_as=return_as, batch_size=1)(tasks)
+
+
+def _can_ship(job: Job) -> bool:
+    """A user's function may hold a lock or a connection, which cannot leave this process."""
+    import cloudpickle
+
+    try:
+        cloudpickle.dumps(job)
+    except Exception:  # Each object chooses its own way to refuse.
+        return False
+    return True
 
 
 def _ship(job: Job, backend: Any) -> Any:
