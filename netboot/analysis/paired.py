@@ -15,7 +15,6 @@ from netboot.resampling.deletion import deletion_spreads
 from netboot.resampling.estimate import Estimate
 from netboot.resampling.overlap import count_spreads
 from netboot.resampling.plan import Plan
-from netboot.resampling.weights import with_shape
 from netboot.terms.base import Draw, GraphTerm, Term
 from netboot.terms.counts import Count
 from netboot.terms.expression import combine
@@ -91,7 +90,7 @@ def paired_differences(
         if rest := [term for term in terms if term not in counts]:
             spreads |= deletion_spreads(plan, rest, plan.n_groups)
         return {
-            row: with_shape(plan, spreads[row].estimate(plan, term, row), spreads[row].influence)
+            row: spreads[row].shape(plan, term, spreads[row].estimate(plan, term, row))
             for term in terms
             for row in term.rows
             if row in spreads and not spreads[row].is_stepped

@@ -29,7 +29,7 @@ def covariance_parts(graph: Graph, a: Motif, b: Motif) -> tuple[float, float]:
 def _overlaps(graph: Graph, a: Motif, b: Motif) -> list[Fraction]:
     """For k = 0, 1, ...: the sum over k-sets of the copies of a times those of b that hold it."""
     on_none = Fraction(total_count(graph, a)) * Fraction(total_count(graph, b))
-    on_one = vertex_counts(graph, a) @ vertex_counts(graph, b)
+    on_one = float(vertex_counts(graph, a) @ vertex_counts(graph, b))
     if b == EDGE:
         return [on_none, Fraction(on_one), Fraction(graph.n_edges)]
     paths, closed = total_count(graph, P3), total_count(graph, K3)
@@ -39,12 +39,12 @@ def _overlaps(graph: Graph, a: Motif, b: Motif) -> list[Fraction]:
     # A pair lies in t triangles if it is an edge with t common neighbours. It lies in a path for
     # each common neighbour, and if it is an edge, for each of the s other edges that touch it.
     degrees = graph.degrees.astype(float)
-    s_t = 2 * degrees @ graph.triangles - 6 * closed
+    s_t = 2 * float(degrees @ graph.triangles) - 6 * closed
     if b == K3:
         t_t = 3 * closed + 2 * total_count(graph, _DIAMOND)
         on_two, on_three = (t_t, closed) if a == K3 else (s_t + t_t, 3 * closed)
     else:
-        s_s = (degrees - 1) @ (vertex_counts(graph, P3) + degrees * (degrees - 1) / 2)
+        s_s = float((degrees - 1) @ (vertex_counts(graph, P3) + degrees * (degrees - 1) / 2))
         on_two, on_three = s_s + 2 * s_t + paths + 4 * total_count(graph, _C4), paths + 6 * closed
     return [on_none, *map(Fraction, (on_one, on_two, on_three))]
 

@@ -6,7 +6,8 @@ from netboot.resampling.estimate import Estimate, FitCheck
 from netboot.resampling.spread import Spread
 
 MOST_SHIFT = 3.0
-MOST_LOG_RATIO = 0.1
+# An interval that is too short is the worse fault.
+_LOWEST_RATIO, _HIGHEST_RATIO = 0.95, 1.1
 
 
 def check_fit(model: Estimate, spread: Spread, noise: float, same_target: bool = True) -> FitCheck:
@@ -27,8 +28,9 @@ def check_fit(model: Estimate, spread: Spread, noise: float, same_target: bool =
         if is_comparable
         else math.nan
     )
-    slack = math.exp(MOST_LOG_RATIO + math.hypot(noise, 2 * spread.noise))
-    passed = abs(shift) <= MOST_SHIFT and (not is_comparable or 1 / slack <= ratio <= slack)
+    slack = math.exp(math.hypot(noise, 2 * spread.noise))
+    agrees = _LOWEST_RATIO / slack <= ratio <= _HIGHEST_RATIO * slack
+    passed = abs(shift) <= MOST_SHIFT and (agrees or not is_comparable)
     return FitCheck(model.mean, model_se, free_se, shift, ratio, passed)
 
 

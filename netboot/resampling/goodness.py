@@ -21,7 +21,7 @@ def goodness_of_fit(observed: Graph, sampler: Sampler, seed: Seed) -> pd.DataFra
     shares = [_distributions(observed, 25), *(_distributions(graph, 1) for graph in graphs)]
     tables = {}
     for name in shares[0]:
-        table = pd.DataFrame([each[name] for each in shares]).fillna(0.0).T
+        table = pd.concat([pd.Series(each[name]) for each in shares], axis=1).fillna(0.0)
         drawn = table.iloc[:, 1:]
         tables[name] = pd.DataFrame(
             {

@@ -17,7 +17,6 @@ from netboot.resampling.plan import Plan, rows_of
 from netboot.resampling.samplers import Sampler
 from netboot.resampling.spread import Spread
 from netboot.resampling.ustat import UStatisticBootstrap
-from netboot.resampling.weights import with_shape
 from netboot.terms.base import Term, UStatistic
 from netboot.terms.smooth import CountTerm
 
@@ -110,12 +109,10 @@ class LatentBootstrap:
         estimates = {each.name: each for each in from_replicates(plan, terms, table, "network")}
 
         def has_hope(row: str) -> bool:
-            spread = spreads.get(row)
-            return (
-                spread is None
-                or spread.se == 0
-                or check_fit(estimates[row], spread, 3 * _noise(estimates[row])).passed
-            )
+            if row not in spreads:
+                return True
+            check = check_fit(estimates[row], spreads[row], 3 * _noise(estimates[row]))
+            return check.passed or check.free_se == 0
 
         if count < plan.n_boot and (rest := [t for t in terms if any(map(has_hope, t.rows))]):
             pilot = np.transpose([estimates[row].replicates for row in rows_of(rest)])
@@ -149,7 +146,7 @@ class LatentBootstrap:
             len(spread.influence) >= min(plan.n, _GROUPS_THAT_SHOW_TAILS)
             or estimate.method != "network"
         ):
-            estimate = with_shape(plan, estimate, spread.influence)
+            estimate = spread.shape(plan, term, estimate)
         return replace(estimate, check=check)
 
 

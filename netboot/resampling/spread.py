@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from netboot.arrays import Floats
 from netboot.resampling.estimate import Estimate
 from netboot.resampling.plan import Plan
-from netboot.resampling.weights import deviations, with_spread
+from netboot.resampling.weights import deviations, with_shape, with_spread
 from netboot.terms.base import Term
+from netboot.terms.smooth import CountTerm
 
 MODEL_FREE = "model-free"
 
@@ -34,6 +35,13 @@ class Spread:
     @property
     def se(self) -> float:
         return math.sqrt(self.first_order + self.remainder)
+
+    def shape(self, plan: Plan, term: Term, estimate: Estimate) -> Estimate:
+        """Give an estimate the skew and the tails that the influence shows."""
+        if not isinstance(term, CountTerm):  # Its correction is a share, not an amount.
+            return with_shape(plan, estimate, self.influence)
+        excess = float(self.influence @ self.influence) - self.se**2
+        return with_shape(plan, estimate, self.influence, excess, self.remainder)
 
     def estimate(self, plan: Plan, term: Term, row: str, method: str = MODEL_FREE) -> Estimate:
         # Pooled as the deletions are, so that all model-free terms share their weights.

@@ -39,11 +39,15 @@ def with_spread(values: Floats, se: float) -> Floats:
     return (values - values.mean()) * (se / spread if spread else 0.0)
 
 
-def with_shape(plan: Plan, estimate: Estimate, influence: Floats) -> Estimate:
+def with_shape(
+    plan: Plan, estimate: Estimate, influence: Floats, excess: float = 0.0, floor: float = 0.0
+) -> Estimate:
     """Add what the influence says about the skew and the tails of an estimate.
 
     A few dominant vertices make the standard error itself erratic. A studentized bootstrap of the
-    influence measures that, and Student's t with the same 95% range stands in for it.
+    influence measures that, and Student's t with the same 95% range stands in for it. Each
+    resample's variance is estimated as the real one was: its sum of squares less `excess`, but no
+    less than `floor`.
     """
     centred = influence - influence.mean()
     size = np.linalg.norm(centred)
@@ -51,9 +55,10 @@ def with_shape(plan: Plan, estimate: Estimate, influence: Floats) -> Estimate:
         return estimate
     pooled = plan.pool(centred / size, MOST_GROUPS)
     sums, squares = _sums(plan.seed.keys(range(_N_PIVOTS), "pivots"), pooled)
-    variances = np.maximum(squares - sums**2 / len(pooled), 1e-4 * (pooled @ pooled))
+    excess, floor = excess / size**2, max(floor / size**2, 1e-4)
+    variances = np.maximum((squares - sums**2 / len(pooled)) / (pooled @ pooled) - excess, floor)
     # The sums' true variance is known, so their own Monte Carlo error can be divided out.
-    pivots = sums / np.sqrt(variances) * math.sqrt(pooled @ pooled / np.mean(sums**2))
+    pivots = sums * np.sqrt(max(1 - excess, floor) / variances / np.mean(sums**2))
     critical = np.quantile(np.abs(pivots), 0.95)
     df = float(special.stdtridf(0.975, critical)) if critical > 1.9601 else math.inf
     return replace(

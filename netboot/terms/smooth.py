@@ -12,6 +12,8 @@ from netboot.terms.base import Draw, Latent, Projection, UStatistic
 from netboot.terms.counts import Copies, Count, GroupCount
 
 _COMPLEX_STEP = 1e-20
+# The upper end of a 95% interval for a Poisson mean, after a count of zero.
+_UNSEEN_COPIES = -np.log(0.025)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -54,14 +56,15 @@ class CountTerm(UStatistic):
         )
 
     def one_more_copy(self, draw: Draw) -> float:
-        """How far one copy would move the term, if it counts something of which none was seen."""
+        """How far each of a few copies would move the term, if it counts something of which none was seen."""
         n, totals = draw.graph.n, self.totals(draw)
         value = self.function(n, *totals)
         moves = [0.0]
         for count in self.scarce:
             is_scarce = np.array([each == count for each in self.counts])
             if value == self.support.lower == 0 or totals[is_scarce] == 0:
-                moves.append(float(np.nan_to_num(self.function(n, *(totals + is_scarce)) - value)))
+                move = self.function(n, *(totals + _UNSEEN_COPIES * is_scarce)) - value
+                moves.append(float(np.nan_to_num(move / _UNSEEN_COPIES)))
         return max(moves, key=abs)
 
     def project(self, latent: Latent) -> Projection:
