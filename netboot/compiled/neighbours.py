@@ -5,7 +5,7 @@ import numpy as np
 from netboot.arrays import Bits, Floats, Ints
 from netboot.compiled.adjacency import bits_above
 from netboot.compiled.jit import kernel
-from netboot.compiled.sampling import _uniform
+from netboot.compiled.sampling import _random_word
 
 _ROWS_IN_CACHE = 32
 
@@ -62,13 +62,22 @@ def largest_gaps(rows: Ints, gaps: Ints) -> None:
 def draw_from_matrix(key: np.uint64, probabilities: Floats, origin: Ints, rows: Bits) -> None:
     """Draw the pairs i < j into bit rows, with the probabilities between their origins."""
     n = len(origin)
+    width = (n + 63) & ~63
+    thresholds, words = np.zeros(width, np.float32), np.zeros(width // 2, np.uint64)
+    draws = words.view(np.uint32)
     for i in range(n):
-        chances = probabilities[origin[i]]
-        for start in range(i & ~63, n, 64):
+        # Separate loops, so that each vectorises. A pair gets 24 bits, all that a float32 holds.
+        chances, start = probabilities[origin[i]], i & ~63
+        for j in range(n - start):
+            thresholds[j] = chances[np.uint64(origin[np.uint64(start + j)])] * np.float32(2**24)
+        thresholds[n - start : width - start] = 0
+        for j in range((width - start) // 2):
+            words[j] = _random_word(key, i * width + j)
+        for word in range((width - start) >> 6):
             packed = np.uint64(0)
-            for offset in range(min(64, n - start)):
-                chance = chances[np.uint64(origin[np.uint64(start + offset)])]
-                is_edge = _uniform(key, i * n + start + offset) < chance
+            for offset in range(64):
+                pair = np.uint64(64 * word + offset)
+                is_edge = np.float32(np.int32(draws[pair] >> 8)) < thresholds[pair]
                 packed |= np.uint64(is_edge) << np.uint64(offset)
-            rows[i, start >> 6] = packed
+            rows[i, (start >> 6) + word] = packed
         rows[i, i >> 6] &= bits_above(i)
