@@ -143,7 +143,7 @@ class SubgraphSamplingBootstrap(Competitor):
         Sample connected vertex sets by Wernicke's RAND-ESU, or count in uniform subsets of the
         vertices. Only the second finds subgraphs that are not connected.
     fraction : float, optional
-        The share of connected sets, or of vertices, in one sample. By default, about 2,000 sets or
+        The share of connected sets, or of vertices, in one sample. By default, about 10,000 sets or
         one for every 20 edges, whichever is more; or a quarter of the vertices.
 
     References

@@ -86,8 +86,9 @@ class LocalBootstrap(SamplerBootstrap):
     network, statistics, data
         As for `NetworkBootstrap`.
     n_neighbors : int, optional
-        How many vertices count as like each one, itself included. By default √(n log n). One gives
-        the empirical graphon, and n an Erdős–Rényi graph.
+        How many vertices count as like each one, itself included. By default √(n log n), as
+        published. One gives the empirical graphon, and n an Erdős–Rényi graph. Smoothing shrinks
+        the differences between vertices, so fewer give larger, and usually truer, standard errors.
 
     References
     ----------

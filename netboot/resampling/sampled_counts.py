@@ -25,7 +25,7 @@ Scheme = Literal["wernicke", "uniform"]
 MAX_SETS = 2 * 10**9
 _BATCHES = 8
 _SHARE_OF_VERTICES = 0.25
-_FEWEST_SETS, _EDGES_FOR_EACH_SET = 2000, 20
+_FEWEST_SETS, _EDGES_FOR_EACH_SET = 10_000, 20
 
 
 def sampled_shares(
