@@ -60,16 +60,16 @@ def _binary(emit: Callable[[Any, Any, Any], Any]) -> Any:
 
 @intrinsic
 def load(typing: Any, array: Any, offset: Any) -> Any:
-    """Read eight words of a contiguous array, from a flat offset."""
-    return _LANES(array, offset), lambda *call: call[1].load(_address(*call), align=8)
+    """Read 512 bits of a contiguous array, from a flat offset."""
+    return _LANES(array, offset), lambda *call: call[1].load(_address(*call), align=4)
 
 
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, value: Any) -> Any:
-    """Write eight words of a contiguous array, at a flat offset."""
+    """Write 512 bits of a contiguous array, at a flat offset."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        builder.store(args[2], _address(context, builder, signature, args), align=8)
+        builder.store(args[2], _address(context, builder, signature, args), align=4)
         return context.get_dummy_value()
 
     return types.void(array, offset, value), emit

@@ -12,6 +12,9 @@ from netboot.compiled.jit import inline, kernel
 
 _STEP = np.uint64(0x9E3779B97F4A7C15)
 _GATHER_LOW_BITS = np.uint64(0x0102040810204080)
+_BATCH = 256
+_ROOT_TWO, _LOG_TWO = np.sqrt(2.0), np.log(2.0)
+_ARTANH = tuple(1 / power for power in range(19, 0, -2))  # Enough for double precision.
 
 
 @inline
@@ -111,6 +114,25 @@ def mirror(rows: Bits) -> None:
                 rows[side + i, top >> 6] |= block[i]
 
 
+@inline
+def _fill_batch(key: np.uint64, counter: int, waits: Floats, uniforms: Floats) -> None:
+    """Standard exponential and uniform draws.
+
+    The logarithm is written out because a call to the library's would stop the loop vectorising.
+    With u = 2ᵉ m and m within √2 of 1, it is e log 2 + 2 artanh((m - 1) / (m + 1)).
+    """
+    for index in range(_BATCH):
+        uniforms[index] = _uniform(key, counter + 2 * index)
+        u = np.float64(1 - _uniform(key, counter + 2 * index + 1))
+        exponent = (np.float64(u * _ROOT_TWO).view(np.int64) >> 52) - 1023
+        mantissa = u * np.int64((1023 - exponent) << 52).view(np.float64)
+        ratio = (mantissa - 1) / (mantissa + 1)
+        series = 0.0
+        for coefficient in _ARTANH:
+            series = series * ratio**2 + coefficient
+        waits[index] = -exponent * _LOG_TWO - 2 * ratio * series
+
+
 @kernel
 def draw_sparse(
     key: np.uint64,
@@ -126,31 +148,35 @@ def draw_sparse(
     Between two cells, skip geometrically at the rate of their bound, then thin to each pair's own
     probability.
     """
-    count, counter = 0, 0
+    waits, uniforms = np.zeros(_BATCH, np.float64), np.zeros(_BATCH, np.float64)
+    count, used = 0, 0
     for a in range(len(bounds)):
         for b in range(a, len(bounds)):
-            width = cell_starts[b + 1] - cell_starts[b]
-            n_pairs = (cell_starts[a + 1] - cell_starts[a]) * width
+            top, side = cell_starts[a], cell_starts[b]
+            width = cell_starts[b + 1] - side
+            n_pairs = (cell_starts[a + 1] - top) * width
             bound = bounds[a, b]
             if bound <= 0 or n_pairs == 0:
                 continue
-            scale = 1 / np.log1p(-bound)
+            scale, per_column = -1 / np.log1p(-bound), 1 / width
             pair = -1
             while True:
-                counter += 2
-                skip = np.log(1 - _uniform(key, counter)) * scale
-                if skip >= n_pairs - 1 - pair:
+                index = np.uint64(used & (_BATCH - 1))
+                if index == 0:
+                    _fill_batch(key, 2 * used, waits, uniforms)
+                used += 1
+                pair += 1 + int(min(waits[index] * scale, 2.0**60))
+                if pair >= n_pairs:
                     break
                 if count == edges.shape[1]:
                     return -1
-                pair += 1 + int(skip)
-                row = np.uint64(pair) // np.uint64(width)
-                i = np.uint64(cell_starts[a]) + row
-                j = np.uint64(cell_starts[b] + pair) - row * np.uint64(width)
+                row = int((pair + 0.5) * per_column)
+                i = np.uint64(top + row)
+                j = np.uint64(side + pair - row * width)
                 probability = 0.0
                 for k in range(left.shape[1]):
                     probability += left[i, k] * right[j, k]
                 edges[0, np.uint64(count)] = names[i]
                 edges[1, np.uint64(count)] = names[j]
-                count += (_uniform(key, counter + 1) * bound < probability) & (i < j)
+                count += (uniforms[index] * bound < probability) & (i < j)
     return count

@@ -5,7 +5,20 @@ import numpy as np
 from netboot.arrays import Bits, Ints
 from netboot.compiled.adjacency import ONE, bits_above
 from netboot.compiled.jit import inline, kernel
-from netboot.compiled.lanes import WORDS, add, both, count_bits, load, total, trailing_zeros, zeros
+from netboot.compiled.lanes import (
+    WORDS,
+    add,
+    both,
+    count_bits,
+    load,
+    store,
+    total,
+    trailing_zeros,
+    zeros,
+)
+
+# Vertex numbers in one vector.
+_STRIDE = 2 * WORDS
 
 
 @kernel
@@ -47,27 +60,40 @@ def triangles_of_edges(first: Ints, second: Ints, degrees: Ints, triangles: Ints
     starts = np.zeros(n + 1, np.uint32)
     for edge in range(len(first)):
         starts[_upward(first[edge], second[edge], degrees)[0]] += 1
+    longest = 0
+    for u in range(n):
+        longest = max(longest, np.int64(starts[u]))
     for u in range(n):
         starts[u + 1] += starts[u]
-    heads = np.zeros(len(first), np.uint32)
+    heads = np.zeros(len(first) + _STRIDE, np.uint32)
     for edge in range(len(first)):
         tail, head = _upward(first[edge], second[edge], degrees)
         starts[tail] -= 1
         heads[starts[tail]] = head
 
     marked = np.zeros(n, np.uint8)
+    ahead = np.zeros(min(longest**2, len(first)) + _STRIDE, np.uint32)
     for u in range(n):
-        for slot in range(starts[u], starts[u + 1]):
-            marked[heads[slot]] = 1
+        # Copying short lists whole, with no branch on their length, lets their reads overlap.
+        n_ahead = 0
         for slot in range(starts[u], starts[u + 1]):
             v = heads[slot]
-            closed = 0
-            for far in range(starts[v], starts[v + 1]):
-                closed += marked[heads[far]]
-            if closed:
-                triangles[u] += closed
-                triangles[v] += closed
+            marked[v] = 1
+            length = np.int64(starts[v + 1]) - starts[v]
+            store(ahead, n_ahead, load(heads, starts[v]))
+            for done in range(_STRIDE, length, _STRIDE):
+                store(ahead, n_ahead + done, load(heads, starts[v] + done))
+            n_ahead += length
+        closed = 0
+        for index in range(n_ahead):
+            closed += marked[ahead[index]]
+        if closed:
+            triangles[u] += closed
+            for slot in range(starts[u], starts[u + 1]):
+                v, through_v = heads[slot], 0
                 for far in range(starts[v], starts[v + 1]):
+                    through_v += marked[heads[far]]
                     triangles[heads[far]] += marked[heads[far]]
+                triangles[v] += through_v
         for slot in range(starts[u], starts[u + 1]):
             marked[heads[slot]] = 0

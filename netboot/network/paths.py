@@ -7,6 +7,7 @@ import numpy as np
 from netboot.arrays import Floats, Ints
 from netboot.compiled import distances
 from netboot.compiled.adjacency import blank_rows
+from netboot.compiled.components import label_components
 from netboot.compiled.lanes import WIDTH
 from netboot.network.graph import Graph
 
@@ -31,12 +32,11 @@ def pairs_at_distance(graph: Graph, sampled: bool) -> Floats:
 
 
 def component_sizes(graph: Graph) -> Ints:
-    from scipy.sparse.csgraph import connected_components
-
     if "components" not in graph.memo:
-        # On a symmetric matrix the strong components are the components, and need no transpose.
-        _, labels = connected_components(graph.to_sparse(), connection="strong")
-        graph.memo["components"] = np.bincount(labels)
+        labels = np.arange(graph.n, dtype=np.uint32)
+        label_components(*graph.edges, labels)
+        sizes = np.bincount(labels)
+        graph.memo["components"] = sizes[sizes > 0]
     return graph.memo["components"]
 
 

@@ -7,6 +7,7 @@ import argparse
 
 import netboot as nb
 from tests.studies.scenarios import GRID, SCENARIOS
+from tests.tables import print_header, print_row
 
 TERMS = {
     "density": "density",
@@ -19,15 +20,6 @@ TERMS = {
 
 def cell(row):
     return f"{row.coverage:.3f} ({row.width:.2f})"
-
-
-def print_row(*cells):
-    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
-
-
-def print_header(*cells):
-    print_row(*cells)
-    print_row(*["---"] * len(cells))
 
 
 def main():

@@ -1,0 +1,82 @@
+"""The default fit on large networks, and the time to a first summary. Linux or macOS.
+
+python -m tests.benchmarks.scale [sizes] [startup]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from scipy import sparse
+from scipy.sparse.linalg import eigsh
+from threadpoolctl import threadpool_limits
+
+from tests.benchmarks.timing import adjacency, rank_three_positions, seconds, shown
+from tests.tables import print_header, print_row
+
+# Each size gets a process of its own, so that its peak memory is its own.
+LARGE_FIT = """
+import resource, sys, time
+from scipy import sparse
+import netboot as nb
+
+formula = "~ density + triangle_density + transitivity + subgraph('K3', normalized=True)"
+nb.NetworkBootstrap(nb.simulate.rdpg(5000, sparsity=0.02, rng=0), formula).fit()
+matrix = sparse.load_npz(sys.argv[1])
+start = time.perf_counter()
+nb.NetworkBootstrap(matrix, formula).fit(rng=0, n_jobs=1)
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+print(time.perf_counter() - start, peak / (2**30 if sys.platform == "darwin" else 2**20))
+"""
+FIRST_SUMMARY = """
+import networkx as nx
+import netboot as nb
+
+network = nx.gnp_random_graph(100, 0.1, seed=0)
+print(nb.NetworkBootstrap(network, "~ density + transitivity + avg_path_length").fit().summary())
+"""
+
+
+def python(code, *arguments, **environment):
+    # Through a shell, since a direct child would start from this process's peak memory.
+    command = ["sh", "-c", '"$@"; exit $?', "sh", sys.executable, "-c", code, *arguments]
+    return subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
+
+
+def sizes(folder):
+    print_header("vertices", "default fit", "`eigsh`", "ratio", "peak memory")
+    for n in (40_000, 100_000, 400_000, 1_000_000):
+        matrix = adjacency(rank_three_positions(n))
+        sparse.save_npz(path := folder / "network.npz", matrix, compressed=False)
+        with threadpool_limits(1):
+            reference = seconds(partial(eigsh, matrix, k=3, tol=1e-6))
+        ours, peak = map(float, python(LARGE_FIT, path, OPENBLAS_NUM_THREADS="1").stdout.split())
+        print_row(
+            f"{n:,}", shown(ours), shown(reference), f"{ours / reference:.1f}", f"{peak:.2f} GiB"
+        )
+
+
+def startup(folder):
+    reference = seconds(partial(python, "import statsmodels.api"), repeats=5)
+    summary = partial(python, FIRST_SUMMARY, NUMBA_CACHE_DIR=str(folder))
+    print_header("a new process", "time", "over `import statsmodels.api`")
+    for name, repeats in (("first ever use", 1), ("kernels cached", 5)):
+        duration = seconds(summary, repeats)
+        print_row(name, shown(duration), f"{duration / reference:.1f}")
+
+
+def main():
+    parts = {part.__name__: part for part in (sizes, startup)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    for name in parser.parse_args().parts:
+        with tempfile.TemporaryDirectory() as folder:
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,33 @@
+"""What the benchmarks share: their networks, and how they time and print."""
+
+import time
+
+import numpy as np
+
+import netboot as nb
+
+
+def beta_positions(n):
+    return np.random.default_rng(0).beta(2, 3, (n, 1))
+
+
+def rank_three_positions(n, mean_degree=20):
+    return np.random.default_rng(0).dirichlet([0.3] * 3, n) * np.sqrt(3 * mean_degree / n)
+
+
+def adjacency(positions):
+    return nb.simulate.rdpg(len(positions), positions, rng=0).to_sparse()
+
+
+def seconds(function, repeats=1):
+    """The shortest of several runs."""
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def shown(duration):
+    return f"{duration:.3g} s" if duration >= 1 else f"{1000 * duration:.3g} ms"
