@@ -18,7 +18,7 @@ SAMPLERS = {
     "graphon": (nb.EmpiricalGraphonBootstrap, {}),
     "vertex": (nb.VertexBootstrap, {}),
     "local": (nb.LocalBootstrap, {}),
-    "local6": (nb.LocalBootstrap, {"n_neighbors": 6}),
+    "local3": (nb.LocalBootstrap, {"n_neighbors": 3}),
     "histogram": (nb.HistogramBootstrap, {}),
     "beta": (nb.ParametricBootstrap, {}),
     "dirichlet": (nb.ParametricBootstrap, {"family": "dirichlet"}),
