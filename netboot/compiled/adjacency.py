@@ -5,9 +5,9 @@ Indices are cast to unsigned in inner loops, which spares Numba's check for nega
 
 import numpy as np
 
-from netboot.arrays import Bits, Ints
+from netboot.arrays import Bits, Floats, Ints
 from netboot.compiled.jit import inline, kernel
-from netboot.compiled.lanes import WIDTH, WORDS, popcount, trailing_zeros
+from netboot.compiled.lanes import VERTICES, WIDTH, WORDS, load, popcount, store, trailing_zeros
 
 ONE = np.uint64(1)
 
@@ -30,6 +30,19 @@ def bit(index: int | np.uint32) -> np.uint64:
 def bits_above(index: int) -> np.uint64:
     """The word that holds every bit after this index's."""
     return ~ONE << np.uint64(index & 63)
+
+
+@inline
+def append_list(heads: Ints, start: int, stop: int, buffer: Ints, used: int) -> int:
+    """Copy `heads[start:stop]` to the buffer's end. Both need `VERTICES` places to spare.
+
+    A short list is copied whole, with no branch on its length, so that reads of many overlap.
+    """
+    length = np.int64(stop) - start
+    store(buffer, used, load(heads, start))
+    for done in range(VERTICES, length, VERTICES):
+        store(buffer, used + done, load(heads, start + done))
+    return int(used + length)
 
 
 @kernel
@@ -115,3 +128,13 @@ def copy_edges(first: Ints, second: Ints, starts: Ints, copies: Ints, copied: In
                 copied[0, count] = copies[i]
                 copied[1, count] = copies[j]
                 count += 1
+
+
+@kernel
+def multiply_lists(indptr: Ints, indices: Ints, vector: Floats, product: Floats) -> None:
+    """The adjacency matrix times a vector. Unlike SciPy's, this reads no array of ones."""
+    for u in range(len(product)):
+        total = 0.0
+        for slot in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
+            total += vector[np.uint32(indices[slot])]
+        product[u] = total

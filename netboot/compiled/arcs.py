@@ -8,8 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from netboot.arrays import Bits, Floats, Ints
+from netboot.compiled.adjacency import append_list
 from netboot.compiled.jit import inline, kernel
-from netboot.compiled.lanes import WORDS, add, both, count_bits, load, total, zeros
+from netboot.compiled.lanes import VERTICES, WORDS, add, both, count_bits, load, total, zeros
 
 
 class Lists(NamedTuple):
@@ -151,6 +152,25 @@ def arc_squares(lists: Lists, counts: Ints) -> None:
             counts[uv] += on_uv
         for end in range(n_ends):
             paths[ends[end]] = 0
+
+
+@kernel
+def count_squares(lists: Lists) -> int:
+    """The number of 4-cycles: as `arc_squares` finds them, but several times faster."""
+    starts, upward, heads, reverse = lists
+    paths = np.zeros(len(upward), np.uint32)
+    ends = np.empty(len(heads) + VERTICES, np.uint32)
+    squares = 0
+    for u in range(len(upward)):
+        n_ends = 0
+        for uv in range(starts[u], upward[u]):
+            n_ends = append_list(heads, starts[heads[uv]], reverse[uv], ends, n_ends)
+        for end in range(n_ends):
+            squares += paths[ends[end]]
+            paths[ends[end]] += 1
+        for end in range(n_ends):
+            paths[ends[end]] = 0
+    return squares
 
 
 @kernel

@@ -14,6 +14,7 @@ from numba.extending import intrinsic, models, register_model
 
 WORDS = 8
 WIDTH = 64 * WORDS
+VERTICES = WIDTH // 32
 
 _WORD = ir.IntType(64)
 _VECTOR = ir.VectorType(_WORD, WORDS)

@@ -3,22 +3,19 @@
 import numpy as np
 
 from netboot.arrays import Bits, Ints
-from netboot.compiled.adjacency import ONE, bits_above
+from netboot.compiled.adjacency import ONE, append_list, bits_above
 from netboot.compiled.jit import inline, kernel
 from netboot.compiled.lanes import (
+    VERTICES,
     WORDS,
     add,
     both,
     count_bits,
     load,
-    store,
     total,
     trailing_zeros,
     zeros,
 )
-
-# Vertex numbers in one vector.
-_STRIDE = 2 * WORDS
 
 
 @kernel
@@ -62,28 +59,23 @@ def triangles_of_edges(first: Ints, second: Ints, degrees: Ints, triangles: Ints
         starts[_upward(first[edge], second[edge], degrees)[0]] += 1
     longest = 0
     for u in range(n):
-        longest = max(longest, np.int64(starts[u]))
+        longest = max(longest, int(starts[u]))
     for u in range(n):
         starts[u + 1] += starts[u]
-    heads = np.zeros(len(first) + _STRIDE, np.uint32)
+    heads = np.zeros(len(first) + VERTICES, np.uint32)
     for edge in range(len(first)):
         tail, head = _upward(first[edge], second[edge], degrees)
         starts[tail] -= 1
         heads[starts[tail]] = head
 
     marked = np.zeros(n, np.uint8)
-    ahead = np.zeros(min(longest**2, len(first)) + _STRIDE, np.uint32)
+    ahead = np.zeros(min(longest**2, len(first)) + VERTICES, np.uint32)
     for u in range(n):
-        # Copying short lists whole, with no branch on their length, lets their reads overlap.
         n_ahead = 0
         for slot in range(starts[u], starts[u + 1]):
             v = heads[slot]
             marked[v] = 1
-            length = np.int64(starts[v + 1]) - starts[v]
-            store(ahead, n_ahead, load(heads, starts[v]))
-            for done in range(_STRIDE, length, _STRIDE):
-                store(ahead, n_ahead + done, load(heads, starts[v] + done))
-            n_ahead += length
+            n_ahead = append_list(heads, starts[v], starts[v + 1], ahead, n_ahead)
         closed = 0
         for index in range(n_ahead):
             closed += marked[ahead[index]]

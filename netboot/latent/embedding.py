@@ -6,12 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from netboot.arrays import Floats, Ints
-from netboot.latent.spectrum import TIGHT, GraphMatrix, dominant_eigenpairs
+from netboot.latent.spectrum import LARGE, LOOSE, TIGHT, GraphMatrix, dominant_eigenpairs
 from netboot.network.graph import Graph
 
-# Past this size each digit costs real time, and four are still far below the sampling error.
-_LARGE = 20_000
-_LARGE_TOLERANCE = 1e-4
 _CLIPPING_SAMPLE = 1500
 
 
@@ -57,7 +54,7 @@ def embed(graph: Graph, dim: int, *, published: bool = False) -> Embedding:
     The diagonal holds degree / (n − 1), which fits a complete graph exactly, or the paper's
     degree / n if `published`.
     """
-    tolerance = TIGHT if graph.n <= _LARGE else _LARGE_TOLERANCE
+    tolerance = TIGHT if graph.n <= LARGE else LOOSE
     matrix = GraphMatrix.augmented(graph, published=published)
     values, vectors = dominant_eigenpairs(matrix, dim, tolerance)
     positions = np.multiply(vectors, np.sqrt(np.abs(values)), order="C")

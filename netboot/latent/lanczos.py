@@ -12,7 +12,8 @@ import numpy as np
 from netboot.arrays import Floats, Ints
 
 _SPARE_VECTORS = 20
-_BREAKDOWN = 1e-12
+_BLOCK = 4096
+_BREAKDOWN: dict[type, float] = {np.float64: 1e-12, np.float32: 1e-5}
 
 
 class Lanczos:
@@ -28,11 +29,13 @@ class Lanczos:
         n: int,
         wanted: int,
         order: Callable[[Floats], Ints],
+        dtype: type = np.float64,
     ) -> None:
         self._multiply, self._order = multiply, order
         self._capacity = wanted + max(_SPARE_VECTORS, wanted)
         self._kept = (wanted + self._capacity) // 2 - 2
-        self._basis = np.empty((self._capacity + 1, n))
+        self._basis: Floats = np.empty((self._capacity + 1, n), dtype)
+        self._breakdown = _BREAKDOWN[dtype]
         self._projected = np.zeros((self._capacity, self._capacity))
         self._rng = np.random.default_rng(0)
         self._size = 0
@@ -52,7 +55,7 @@ class Lanczos:
 
     def vectors(self, count: int) -> Floats:
         """The first estimated eigenvectors, one in each row."""
-        return self._rotation[:, :count].T @ self._basis[: self._size]
+        return self._rotation[:, :count].T.astype(self._basis.dtype) @ self._basis[: self._size]
 
     def start_afresh(self, converged: int) -> None:
         """Keep the converged eigenvectors, and search again from a new random direction."""
@@ -64,13 +67,13 @@ class Lanczos:
         vector = self._multiply(basis[last])
         # Nearly all of the overlap is with the last two vectors: one full pass then suffices.
         recent = basis[max(last - 1, 0) : last + 1]
-        large = recent @ vector
+        large = _dot(recent, vector)
         vector -= large @ recent
         column, self._coupling = self._orthogonalize(vector, last + 1)
         column[-len(large) :] += large
         self._projected[last, : last + 1] = column
         self._size += 1
-        if self._coupling > _BREAKDOWN * np.sqrt(column @ column):
+        if self._coupling > self._breakdown * np.sqrt(column @ column):
             np.divide(vector, self._coupling, out=basis[last + 1])
         else:
             self._draw_direction()
@@ -78,14 +81,15 @@ class Lanczos:
     def _orthogonalize(self, vector: Floats, count: int) -> tuple[Floats, float]:
         """Remove the first basis vectors in place; return the overlaps and the remaining length."""
         basis = self._basis[:count]
-        overlap = basis @ vector
+        overlap = _dot(basis, vector)
         vector -= overlap @ basis
-        if vector @ vector < overlap @ overlap:  # Cancellation has magnified the rounding error.
-            vector -= (basis @ vector) @ basis
-        return overlap, float(np.sqrt(vector @ vector))
+        if (square := _dot(vector, vector)) < overlap @ overlap:  # Cancellation magnified rounding.
+            vector -= _dot(basis, vector) @ basis
+            square = _dot(vector, vector)
+        return overlap, float(np.sqrt(square))
 
     def _draw_direction(self) -> None:
-        vector = self._rng.random(self._basis.shape[1]) - 0.5
+        vector = (self._rng.random(self._basis.shape[1]) - 0.5).astype(self._basis.dtype)
         self._basis[self._size] = vector / self._orthogonalize(vector, self._size)[1]
 
     def _estimate(self) -> None:
@@ -99,3 +103,12 @@ class Lanczos:
         self._basis[count] = self._basis[self._size]
         self._projected[:count, :count] = np.diag(self.values[:count])
         self._size = count
+
+
+def _dot(rows: Floats, vector: Floats) -> Floats:
+    """In single precision, one long sum would lose so many digits that eigenvalues doubled."""
+    if vector.dtype == np.float64:
+        return rows @ vector
+    blocks = (slice(start, start + _BLOCK) for start in range(0, len(vector), _BLOCK))
+    parts = [rows[..., block] @ vector[block] for block in blocks]
+    return np.asarray(np.sum(parts, axis=0, dtype=np.float64), vector.dtype)

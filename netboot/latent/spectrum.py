@@ -6,47 +6,50 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import linalg
 
 from netboot.arrays import Floats, Ints
 from netboot.checks import NetbootWarning
+from netboot.compiled.adjacency import multiply_lists
 from netboot.latent.lanczos import Lanczos
 from netboot.network.graph import Graph
 
 _ALWAYS_DENSE = 128
 _DENSE_IN_NOISE = 400
 _DENSE_FALLBACK = 3000
+_BEYOND_CACHE = 150_000
 _MAX_STEPS = 10_000
 _STEPS_PER_CHECK = 4
 _ROUNDING = 1e-11
 
 TIGHT = 1e-9
 LOOSE = 1e-3
+# Past this size each digit costs real time, and three are still far below the sampling error.
+LARGE = 20_000
 
 
 @dataclass(frozen=True)
 class GraphMatrix:
     """An adjacency matrix plus a diagonal, with rows and columns scaled. It is never copied."""
 
-    adjacency: sparse.csr_array
+    graph: Graph
     diagonal: Floats | None = None
     scale: Floats | None = None
 
     @classmethod
     def augmented(cls, graph: Graph, *, published: bool = False) -> Self:
         """Fill the diagonal, where a network has no data, with each vertex's mean edge rate."""
-        return cls(
-            graph.to_sparse(), graph.degrees / (graph.n if published else max(graph.n - 1, 1))
-        )
+        return cls(graph, graph.degrees / (graph.n if published else max(graph.n - 1, 1)))
 
     @property
     def n(self) -> int:
-        return int(self.adjacency.shape[0])
+        return self.graph.n
 
     def multiply(self, vector: Floats) -> Floats:
         if self.scale is not None:
-            vector = self.scale * vector
-        product = self.adjacency @ vector
+            vector = np.multiply(self.scale, vector, out=np.empty_like(vector))
+        product = np.zeros_like(vector)
+        multiply_lists(*self.graph.csr, np.ascontiguousarray(vector), product)
         if self.diagonal is not None:
             product += self.diagonal * vector
         if self.scale is not None:
@@ -54,7 +57,7 @@ class GraphMatrix:
         return product
 
     def to_dense(self) -> Floats:
-        dense = self.adjacency.toarray()
+        dense = self.graph.to_sparse().toarray()
         if self.diagonal is not None:
             np.fill_diagonal(dense, self.diagonal)
         return dense if self.scale is None else dense * np.outer(self.scale, self.scale)
@@ -62,7 +65,7 @@ class GraphMatrix:
 
 def largest_eigenpairs(graph: Graph, k: int) -> tuple[Floats, Floats]:
     """The k algebraically largest adjacency eigenvalues, falling, and their vectors in columns."""
-    matrix = GraphMatrix(graph.to_sparse())
+    matrix = GraphMatrix(graph)
     # Eigenvalues after the first tend to lie in the noise, where Lanczos converges slowly.
     iterate = k == 1 or graph.n > _DENSE_IN_NOISE
     found = _iterate(matrix, k, _by_value, TIGHT) if iterate else None
@@ -111,7 +114,7 @@ def count_beyond(matrix: GraphMatrix, bound: float, limit: int) -> int:
         return min(int(np.sum(np.abs(np.linalg.eigvalsh(matrix.to_dense())) > bound)), limit)
     # A random start holds 1/n of an eigenvector, and each step multiplies that share.
     patience = 1.5 * np.log(matrix.n) + _STEPS_PER_CHECK
-    search = Lanczos(matrix.multiply, matrix.n, limit, _by_magnitude)
+    search = Lanczos(matrix.multiply, matrix.n, limit, _by_magnitude, _precision(matrix.n, LOOSE))
     count = last_found = 0
     while count < limit and search.steps < last_found + patience:
         search.advance(_STEPS_PER_CHECK)
@@ -119,6 +122,11 @@ def count_beyond(matrix: GraphMatrix, bound: float, limit: int) -> int:
         if beyond > count:
             count, last_found = beyond, search.steps
     return min(count, limit)
+
+
+def _precision(n: int, tolerance: float) -> type:
+    """Vectors too long for the cache are read twice as fast in single precision."""
+    return np.float32 if n > _BEYOND_CACHE and tolerance >= LOOSE else np.float64
 
 
 def _is_small(n: int, k: int) -> bool:
@@ -145,7 +153,7 @@ def _iterate(
     if _is_small(n, k):
         return None
     budget = n if n <= _DENSE_FALLBACK else _MAX_STEPS + 20 * k
-    search = Lanczos(matrix.multiply, n, k, order)
+    search = Lanczos(matrix.multiply, n, k, order, _precision(n, tolerance))
     search.advance(k + _STEPS_PER_CHECK)
     first_run = 0
     while search.steps < budget:
@@ -154,10 +162,11 @@ def _iterate(
         if search.residuals[:k].max() > error:
             search.advance(_STEPS_PER_CHECK)
             continue
-        if np.ptp(values) <= error:
+        if np.ptp(values) <= error or (n > LARGE and tolerance >= LOOSE):
             break
         # One start sees each eigenspace once. A copy that it missed shows from a second start,
-        # sooner than convergence took. Once there has been one, look longer for more.
+        # sooner than convergence took. Once there has been one, look longer for more. Only exact
+        # symmetry repeats an eigenvalue, so a rough answer for a large graph goes without.
         probe_steps = first_run or search.steps // 2
         first_run = first_run or search.steps
         search.start_afresh(k)
@@ -174,7 +183,7 @@ def _iterate(
             NetbootWarning,
             stacklevel=2,
         )
-    return search.values[:k], search.vectors(k).T
+    return search.values[:k], search.vectors(k).T.astype(float)
 
 
 def _by_value(values: Floats) -> Ints:

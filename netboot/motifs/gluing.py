@@ -7,14 +7,12 @@ from fractions import Fraction
 from math import comb
 
 from netboot.motifs.observed import total_count, vertex_counts
-from netboot.motifs.shapes import EDGE, K3, P3, Motif
+from netboot.motifs.shapes import C4, DIAMOND, EDGE, K3, P3, Motif
 from netboot.network.graph import Graph
 
 SMALL_MOTIFS = (EDGE, P3, K3)
 # Room for two copies that do not overlap.
 FEWEST_VERTICES = 6
-
-_C4, _DIAMOND = Motif.parse("C4"), Motif.parse("diamond")
 
 
 def covariance_parts(graph: Graph, a: Motif, b: Motif) -> tuple[float, float]:
@@ -41,11 +39,11 @@ def _overlaps(graph: Graph, a: Motif, b: Motif) -> list[Fraction]:
     degrees = graph.degrees.astype(float)
     s_t = 2 * float(degrees @ graph.triangles) - 6 * closed
     if b == K3:
-        t_t = 3 * closed + 2 * total_count(graph, _DIAMOND)
+        t_t = 3 * closed + 2 * total_count(graph, DIAMOND)
         on_two, on_three = (t_t, closed) if a == K3 else (s_t + t_t, 3 * closed)
     else:
         s_s = float((degrees - 1) @ (vertex_counts(graph, P3) + degrees * (degrees - 1) / 2))
-        on_two, on_three = s_s + 2 * s_t + paths + 4 * total_count(graph, _C4), paths + 6 * closed
+        on_two, on_three = s_s + 2 * s_t + paths + 4 * total_count(graph, C4), paths + 6 * closed
     return [on_none, *map(Fraction, (on_one, on_two, on_three))]
 
 

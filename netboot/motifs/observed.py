@@ -6,7 +6,7 @@ from netboot.arrays import Floats
 from netboot.compiled.arcs import neighbour_sums
 from netboot.motifs.homomorphisms import Homomorphisms
 from netboot.motifs.quotients import expansion
-from netboot.motifs.ranked import COUNTED_DIRECTLY
+from netboot.motifs.ranked import COUNTED_DIRECTLY, SPARSE_TOTALS
 from netboot.motifs.shapes import EDGE, K3, P3, Motif, components
 from netboot.motifs.workload import check_affordable, counting_seconds
 from netboot.network.graph import Graph
@@ -40,6 +40,8 @@ def total_count(graph: Graph, motif: Motif) -> float:
         return float(graph.triangles.sum() // 3)
     if motif == P3:
         return float(graph.degrees @ graph.degrees // 2 - graph.n_edges)
+    if motif in SPARSE_TOTALS and not graph.is_dense:
+        return float(SPARSE_TOTALS[motif](graph))
     if motif in COUNTED_DIRECTLY:
         return float(COUNTED_DIRECTLY[motif](graph).sum() // motif.order)
     return _from_homomorphisms(graph, motif, per_vertex=False).item()

@@ -8,7 +8,8 @@ import numpy as np
 
 from netboot.arrays import Ints
 from netboot.compiled import arcs, cliques, two_steps
-from netboot.motifs.shapes import Motif
+from netboot.compiled.lanes import VERTICES
+from netboot.motifs.shapes import C4, DIAMOND, Motif
 from netboot.network.graph import Graph
 
 Value = TypeVar("Value")
@@ -45,8 +46,12 @@ class Ranked:
         self.n_arcs = 2 * graph.n_edges
         starts = np.zeros(graph.n + 1, np.uint32)
         starts[1:] = self.degrees.cumsum()
-        blank = (np.empty(size, np.uint32) for size in (graph.n, self.n_arcs, self.n_arcs))
-        self.lists = arcs.Lists(starts, *blank)
+        blank = (
+            np.empty(size, np.uint32) for size in (graph.n, self.n_arcs + VERTICES, self.n_arcs)
+        )
+        upward, heads, reverse = blank
+        # Kernels read whole vectors, which may reach past the last list.
+        self.lists = arcs.Lists(starts, upward, heads[: self.n_arcs], reverse)
         arcs.fill_ranked(*graph.csr, self.order, self.rank, self.lists)
 
     def on_arcs(self, kernel: Callable[..., None], *arguments: Any) -> Ints:
@@ -89,6 +94,13 @@ def arc_triangles(graph: Graph) -> Ints:
     if graph.is_dense:
         return ranked(graph).on_edges(arcs.arc_triangles_of_bits, ranked(graph).order, graph.bits)
     return ranked(graph).on_edges(arcs.arc_triangles)
+
+
+def _diamonds(graph: Graph) -> int:
+    if not graph.triangles.any():
+        return 0
+    on_arcs = arc_triangles(graph.induced(np.flatnonzero(graph.triangles)))
+    return int(on_arcs @ on_arcs - on_arcs.sum()) // 4
 
 
 @shared
@@ -136,4 +148,10 @@ COUNTED_DIRECTLY: dict[Motif, Callable[[Graph], Ints]] = {
     K5_LESS_EDGE: lambda graph: _near_cliques(graph)[0],
     EARED_K4: lambda graph: _near_cliques(graph)[1],
     K5: _five_cliques,
+}
+
+# On a sparse graph these totals cost far less than each vertex's share, and every fit needs them.
+SPARSE_TOTALS: dict[Motif, Callable[[Graph], int]] = {
+    C4: shared(lambda graph: arcs.count_squares(ranked(graph).lists)),
+    DIAMOND: shared(_diamonds),
 }

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -72,6 +73,10 @@ class Plan:
         """How many deletions a model-free standard error may cost."""
         return min(max(self.n_boot, _FEWEST_GROUPS), MOST_GROUPS)
 
+    @cached_property
+    def _shuffled(self) -> Ints:
+        return self.seed.stream("groups").permutation(self.n)
+
     def groups(self, count: int) -> Ints:
         """At most `count` random groups of vertices, one in each row: single vertices if possible.
 
@@ -79,7 +84,7 @@ class Plan:
         the difference in size for variation.
         """
         size = -(-self.n // count)
-        order = self.seed.stream("groups").permutation(self.n) if size > 1 else np.arange(self.n)
+        order = self._shuffled if size > 1 else np.arange(self.n)
         return np.resize(order, (-(-self.n // size), size))
 
     def pool(self, influence: Floats, count: int) -> Floats:

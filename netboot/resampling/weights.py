@@ -65,7 +65,7 @@ def with_shape(
         estimate,
         df=max(df, _FEWEST_DF),
         pivots=pivots.clip(-_widest(), _widest()),
-        acceleration=float(np.sum((centred / size) ** 3) / 6),
+        acceleration=float(centred @ np.square(centred) / (6 * size**3)),
         influence=influence if len(influence) == plan.n else None,
     )
 

@@ -53,8 +53,9 @@ def sizes(folder):
         matrix = adjacency(rank_three_positions(n))
         sparse.save_npz(path := folder / "network.npz", matrix, compressed=False)
         with threadpool_limits(1):
-            reference = seconds(partial(eigsh, matrix, k=3, tol=1e-6))
-        ours, peak = map(float, python(LARGE_FIT, path, OPENBLAS_NUM_THREADS="1").stdout.split())
+            reference = seconds(partial(eigsh, matrix, k=3, tol=1e-6), repeats=2)
+        runs = (python(LARGE_FIT, path, OPENBLAS_NUM_THREADS="1").stdout.split() for _ in range(3))
+        ours, peak = min((float(duration), float(memory)) for duration, memory in runs)
         print_row(
             f"{n:,}", shown(ours), shown(reference), f"{ours / reference:.1f}", f"{peak:.2f} GiB"
         )
