@@ -1,67 +1,25 @@
 """The uncertainty of differences between two networks on the same vertices.
 
-The two are one object with two kinds of edge, and a difference is one statistic of it. So the
-model-free variance applies as it stands, however the two sets of edges depend on each other.
+The two are one object with two kinds of edge, and a difference is one statistic of it. So its
+model-free variance holds however the two sets of edges depend on each other.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
 from netboot.arrays import Floats, Ints
-from netboot.resampling.deletion import deletion_spreads
+from netboot.network.graph import Graph
+from netboot.resampling.deletion import evaluate_without, influence_of
 from netboot.resampling.estimate import Estimate
 from netboot.resampling.overlap import count_spreads
-from netboot.resampling.plan import Plan
-from netboot.terms.base import Draw, GraphTerm, Term
+from netboot.resampling.plan import Plan, rows_of
+from netboot.resampling.spread import Spread
+from netboot.terms.base import Draw, Term
 from netboot.terms.counts import Count
 from netboot.terms.expression import combine
 from netboot.terms.smooth import CountTerm
-
-
-@dataclass(frozen=True, eq=False)
-class _Second:
-    """The second network, with its vertices in the order of the first's."""
-
-    observed: Draw
-
-    def beside(self, draw: Draw) -> Draw:
-        if draw.is_observed:
-            return self.observed
-        if self not in draw.graph.memo:
-            draw.graph.memo[self] = self.observed.induced(
-                draw.follow(np.arange(self.observed.graph.n))
-            )
-        return draw.graph.memo[self]
-
-    def move(self, term: Term) -> Term:
-        """The term, to be evaluated beside a draw of the first network."""
-        if isinstance(term, CountTerm):
-            return replace(term, counts=tuple(_CountBeside(count, self) for count in term.counts))
-        return GraphTerm(
-            compute=lambda draw: term.evaluate(self.beside(draw)), releases_gil=term.releases_gil
-        )
-
-
-@dataclass(frozen=True)
-class _CountBeside(Count):
-    count: Count
-    second: _Second
-
-    @property
-    def order(self) -> int:
-        return self.count.order
-
-    def possible(self, n: int) -> int:
-        return self.count.possible(n)
-
-    def shares(self, draw: Draw) -> Floats:
-        return self.count.shares(self.second.beside(draw))
-
-    def influence(self, shares: Floats) -> Floats:
-        return self.count.influence(shares)
 
 
 def paired_differences(
@@ -71,31 +29,110 @@ def paired_differences(
 
     `order` gives the place in the second network of each vertex of the first.
     """
-    other = _Second(replace(second.observed.induced(order), is_observed=True))
-    others = {term.name: term for term in second.terms}
-    terms = [
-        replace(
-            combine([term, other.move(others[term.name])], _minus), name=term.name, keys=term.keys
-        )
-        for term in first.terms
-        if set(term.rows) & set(rows)
-        and not term.needs_positions
-        and term.keys == others[term.name].keys
-    ]
-    values = {row: first.values[row] - second.values[row] for term in terms for row in term.rows}
-    plan = replace(first, terms=terms, values=values)
-    counts = [term for term in terms if isinstance(term, CountTerm)]
+    aligned, by_name = second.observed.induced(order), {term.name: term for term in second.terms}
+    counts, others, partners = [], [], []
+    for term in first.terms:
+        partner = by_name.get(term.name)
+        if not set(term.rows) & set(rows) or term.needs_positions:
+            continue
+        if isinstance(term, CountTerm) and isinstance(partner, CountTerm):
+            counts.append(_count_difference(term, partner, aligned))
+        elif partner is not None and partner.keys == term.keys:
+            others.append(term)
+            partners.append(partner)
+    values = {row: first.values[row] - second.values[row] for row in rows_of([*counts, *others])}
+    plan = replace(first, values=values)
     with np.errstate(all="ignore"):
         spreads = count_spreads(plan, counts).by_name if counts else {}
-        if rest := [term for term in terms if term not in counts]:
-            spreads |= deletion_spreads(plan, rest, plan.n_groups)
+        if others:
+            spreads |= _swap_spreads(plan, others, partners, aligned)
         return {
             row: spreads[row].shape(plan, term, spreads[row].estimate(plan, term, row))
-            for term in terms
+            for term in [*counts, *map(_as_difference, others)]
             for row in term.rows
-            if row in spreads and not spreads[row].is_stepped
+            if row in spreads
         }
 
 
-def _minus(values: Sequence[Any]) -> Any:
-    return values[0] - values[1]
+@dataclass(frozen=True)
+class _CountBeside(Count):
+    """A count in the second network, on whichever vertices a draw of the first has."""
+
+    count: Count
+    second: Draw
+
+    @property
+    def order(self) -> int:
+        return self.count.order
+
+    def possible(self, n: int) -> int:
+        return self.count.possible(n)
+
+    def shares(self, draw: Draw) -> Floats:
+        if draw.origin is None:
+            return self.count.shares(self.second)
+        if self.second not in draw.graph.memo:
+            draw.graph.memo[self.second] = self.second.induced(draw.origin)
+        return self.count.shares(draw.graph.memo[self.second])
+
+    def influence(self, shares: Floats) -> Floats:
+        return self.count.influence(shares)
+
+
+def _count_difference(term: CountTerm, partner: CountTerm, second: Draw) -> CountTerm:
+    beside = replace(partner, counts=tuple(_CountBeside(count, second) for count in partner.counts))
+    difference = combine([term, beside], lambda values: values[0] - values[1])
+    assert isinstance(difference, CountTerm)
+    return replace(difference, name=term.name)
+
+
+def _as_difference(term: Term) -> Term:
+    return Term(name=term.name, keys=term.keys)
+
+
+def _swap_spreads(
+    plan: Plan, terms: Sequence[Term], partners: Sequence[Term], second: Draw
+) -> dict[str, Spread]:
+    """Edge noise is most of a paired difference, so it is measured rather than bounded.
+
+    Handing each edge that only one network has to either at random leaves nothing but that noise.
+    What the observed jackknife has beyond the jackknife of such swaps belongs to the vertices.
+    """
+    first, n, seed, groups = plan.observed, plan.n, plan.seed, plan.groups(plan.n_groups)
+    codes = _edge_codes(first.graph), _edge_codes(second.graph)
+    shared, disputed = np.intersect1d(*codes), np.setxor1d(*codes)
+
+    def with_edges(draw: Draw, won: Ints) -> Draw:
+        ends = np.array(np.divmod(np.concatenate([shared, won]), n), np.int32)
+        return Draw(Graph(n, edges=(ends[0], ends[1])), draw.origin)
+
+    def difference(a: Draw, b: Draw, deleted: Ints) -> Floats:
+        return evaluate_without(terms, a, deleted) - evaluate_without(partners, b, deleted)
+
+    def measure(index: int) -> list[Floats]:
+        to_first = seed.stream("swaps", index).random(len(disputed)) < 0.5
+        swapped = with_edges(first, disputed[to_first]), with_edges(second, disputed[~to_first])
+        group = groups[index % len(groups)]
+        whole = difference(*swapped, group[:0])
+        observed = difference(first, second, group) if index < len(groups) else whole
+        return [whole, difference(*swapped, group) - whole, observed]
+
+    table = plan.runner.run(
+        lambda chunk: np.array([measure(index) for index in chunk]),
+        range(max(plan.n_groups // len(groups), 1) * len(groups)),
+        "swaps",
+        all(term.releases_gil for term in terms),
+    )
+    table[np.isinf(table)] = np.nan
+    spreads = {}
+    for row, (whole, moved, observed) in zip(rows_of(terms), table.T, strict=True):
+        observed = observed[: len(groups)]
+        if max(np.isnan(each).mean() for each in (moved, observed)) < 0.5:
+            influence, of_noise = (influence_of(e, n, groups.shape[1]) for e in (observed, moved))
+            first_order = max(float(influence @ influence - of_noise @ of_noise), 0.0)
+            spreads[row] = Spread(influence, first_order, float(np.nanvar(whole, ddof=1)))
+    return spreads
+
+
+def _edge_codes(graph: Graph) -> Ints:
+    return np.minimum(*graph.edges).astype(np.int64) * graph.n + np.maximum(*graph.edges)

@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,13 @@ class _Difference:
 
     first: Estimate
     second: Estimate | None = None
+
+    @classmethod
+    def between(cls, first: Estimate, second: Estimate) -> Self:
+        """Two variances together are better known than either: Welch's degrees of freedom."""
+        uncertainty = sum(each.se**4 / each.df for each in (first, second))
+        df = (first.se**2 + second.se**2) ** 2 / uncertainty if uncertainty else math.inf
+        return cls(replace(first, df=df), replace(second, df=df))
 
     @property
     def value(self) -> float:
@@ -188,7 +195,7 @@ def two_sample_test(
                 f"{res_a.nobs:,} and {res_b.nobs:,}. Compare {first.across_sizes} instead, or "
                 "choose the other terms with terms=."
             )
-    differences = {first.name: _Difference(first, second) for first, second in shared}
+    differences = {first.name: _Difference.between(first, second) for first, second in shared}
     if paired:
         differences |= _paired(res_a, res_b, list(differences))
     return TwoSampleResults(differences, res_a, res_b, paired)

@@ -89,7 +89,7 @@ class Lanczos:
         return overlap, float(np.sqrt(square))
 
     def _draw_direction(self) -> None:
-        vector = (self._rng.random(self._basis.shape[1]) - 0.5).astype(self._basis.dtype)
+        vector = np.asarray(self._rng.random(self._basis.shape[1]) - 0.5, self._basis.dtype)
         self._basis[self._size] = vector / self._orthogonalize(vector, self._size)[1]
 
     def _estimate(self) -> None:

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Self
 
@@ -18,6 +18,7 @@ from netboot.latent.embedding import Embedding
 from netboot.latent.spectrum import scree
 from netboot.network.network import Network
 from netboot.portable import Portable
+from netboot.resampling.conditions import Condition
 from netboot.resampling.estimate import Estimate
 from netboot.resampling.goodness import goodness_of_fit
 from netboot.resampling.plan import Plan
@@ -43,7 +44,9 @@ class Outcome:
     embedding: Embedding | None = None
     sampler: Sampler | None = None
     notes: Sequence[str] = ()
-    facts: dict[str, Any] = field(default_factory=dict)
+    condition: Condition | None = None
+    target: str = "population"
+    theory_notes: tuple[str, ...] = ()
 
 
 class Model(Portable):
@@ -125,15 +128,21 @@ class Model(Portable):
         remarks = {term.name: tuple(term.notes(plan.observed)) for term in plan.terms}
         estimates = [replace(e, notes=remarks[e.term] + e.notes) for e in outcome.estimates]
         _warn_of_undefined(estimates)
+        notes, condition = list(outcome.notes), outcome.condition
+        if condition and not condition(plan.observed):
+            notes.append("The observed network itself does not meet the condition.")
         info = FitInfo(
-            **{"title": self.title, **outcome.facts},
+            title=self.title,
             label=self.endog_names,
             n_nodes=graph.n,
             n_edges=graph.n_edges,
             n_boot=len(estimates[0].replicates),
             interval=outcome.interval,
             seconds=time.perf_counter() - plan.started,
-            notes=(*outcome.notes, *self.network.notes),
+            target=outcome.target,
+            condition=condition.phrase if condition else None,
+            notes=(*notes, *self.network.notes),
+            theory_notes=outcome.theory_notes,
         )
         record = Record(info, estimates, self.network.labels, outcome.loadings, outcome.embedding)
         if outcome.embedding is not None:

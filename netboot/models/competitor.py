@@ -7,8 +7,9 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from netboot.models.base import Model, Outcome
+from netboot.resampling.conditions import Condition, conditioned
 from netboot.resampling.estimate import Estimate, from_replicates
-from netboot.resampling.networks import bind_condition, conditioned, draw_replicates
+from netboot.resampling.networks import draw_replicates
 from netboot.resampling.plan import Plan
 from netboot.resampling.runner import Progress, one_blas_thread
 from netboot.resampling.samplers import Sampler
@@ -119,20 +120,15 @@ class SamplerBootstrap(Competitor):
         >>> model.fit(n_boot=100, condition="connected", rng=0).replicates.shape
         (100, 1)
         """
-        holds = bind_condition(condition, self.network)
+        holds = Condition.bind(condition, self.network)
         with self._planning(n_boot, rng, n_jobs, progress) as plan:
             with one_blas_thread():
                 unconditioned, description = self._sampler(plan)
-            sampler = conditioned(unconditioned, holds, plan.seed)
+            sampler = conditioned(unconditioned, holds, plan)
             table = draw_replicates(plan, plan.terms, sampler, range(plan.n_boot))
             estimates = from_replicates(plan, plan.terms, table, self.method)
-            notes, facts = [f"Networks are drawn {description}."], {}
-            if holds:
-                is_named = isinstance(condition, str)
-                facts["condition"] = f"is {condition}" if is_named else "meets the condition"
-                if not holds(plan.observed):
-                    notes.append("The observed network itself does not meet the condition.")
-            outcome = self._outcome(plan, estimates, sampler=sampler, notes=notes, facts=facts)
+            notes = [f"Networks are drawn {description}."]
+            outcome = self._outcome(plan, estimates, sampler=sampler, notes=notes, condition=holds)
             return self._results(plan, outcome)
 
     def _sampler(self, plan: Plan) -> tuple[Sampler, str]:

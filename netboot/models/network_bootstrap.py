@@ -1,6 +1,7 @@
 """Levin and Levina's two latent-space bootstraps."""
 
 import math
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -13,8 +14,8 @@ from netboot.latent.dimension import check_dim, choose_dimension
 from netboot.latent.fitted import Embedder
 from netboot.models.base import Model, Outcome
 from netboot.network.network import Network
+from netboot.resampling.conditions import Condition, conditioned
 from netboot.resampling.latent_bootstrap import LatentBootstrap, Method
-from netboot.resampling.networks import bind_condition, conditioned
 from netboot.resampling.runner import Progress
 from netboot.resampling.samplers import LatentSampler
 from netboot.resampling.ustat import UStatisticBootstrap, Weights
@@ -131,7 +132,7 @@ class NetworkBootstrap(Model):
         Examples
         --------
         >>> import netboot as nb
-        >>> model = nb.NetworkBootstrap(nb.simulate.rdpg(200, rng=0), "~ density + efficiency")
+        >>> model = nb.NetworkBootstrap(nb.simulate.rdpg(200, rng=0), "~ density + avg_path_length")
         >>> model.fit(rng=0).methods.tolist()
         ['ustat', 'network']
         """
@@ -140,39 +141,44 @@ class NetworkBootstrap(Model):
         check_choice("target", target, get_args(Target))
         check_choice("weights", weights, get_args(Weights))
         n_tuples = None if n_tuples is None else check_integer("n_tuples", n_tuples, minimum=2)
-        keeps_vertices, holds = target == "conditional", bind_condition(condition, self.network)
+        keeps_vertices, holds = target == "conditional", Condition.bind(condition, self.network)
         method = self._settle(method, keeps_vertices or holds is not None)
         if method == "network" and (weights != "additive" or n_tuples):
             raise ValueError("weights and n_tuples apply to method='ustat', not to whole networks.")
 
+        started = time.perf_counter()
         graph, embed = self.network.graph, Embedder(self.dim, debias)
         with self._planning(
-            n_boot, rng, n_jobs, progress, keeps_vertices=keeps_vertices, embed=embed
+            n_boot,
+            rng,
+            n_jobs,
+            progress,
+            keeps_vertices=keeps_vertices,
+            embed=embed,
+            started=started,
         ) as plan:
             embedding = embed(graph)
             latent = Latent(embedding.positions, embedding.signs, plan.seed, n_tuples)
             noisy = replace(latent, positions=embed.noisy(graph).positions, memo={})
             ustat = UStatisticBootstrap(plan, latent, noisy if debias else None, weights)
             unconditioned = LatentSampler(embedding, None if keeps_vertices else graph.n)
-            sampler = conditioned(unconditioned, holds, plan.seed)
+            sampler = conditioned(unconditioned, holds, plan)
             estimates, loadings = LatentBootstrap(
                 plan, method, ustat, sampler, debias, keeps_vertices, holds
             ).run()
             if not debias:
                 estimates = [replace(each, support=REAL, df=math.inf) for each in estimates]
-            facts = {
-                "target": target,
-                "condition": holds
-                and ("is connected" if condition == "connected" else "meets the condition"),
-                "theory_notes": self._theory_notes(),
-            }
-            notes = []
-            if holds and not holds(plan.observed):
-                notes.append("The observed network itself does not meet the condition.")
-            interval = _CALIBRATED if debias else _PUBLISHED
-            return self._results(
-                plan, Outcome(estimates, interval, loadings, embedding, sampler, notes, facts)
+            outcome = Outcome(
+                estimates,
+                _CALIBRATED if debias else _PUBLISHED,
+                loadings,
+                embedding,
+                sampler,
+                condition=holds,
+                target=target,
+                theory_notes=self._theory_notes(),
             )
+            return self._results(plan, outcome)
 
     @overload
     def sample(

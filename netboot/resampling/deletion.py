@@ -1,56 +1,48 @@
 """The model-free variance of any statistic, from deleting vertices and pairs of them."""
 
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from netboot.arrays import Floats, Ints
+from netboot.resampling.conditions import Condition, releases_gil
 from netboot.resampling.plan import Plan, rows_of
 from netboot.resampling.spread import Spread
 from netboot.terms.base import Draw, Term
 from netboot.terms.statistic import StatisticError
 
-Condition = Callable[[Draw], bool]
-
 _SHARE_OF_PAIRS_BY_EDGE = 2 / 3
 _FEWEST_DISTINCT = 4
 
 
-@dataclass(frozen=True, eq=False)
-class _Deletions:
-    """The terms' values without each row of vertices; NaN where one cannot be had."""
-
-    observed: Draw
-    terms: Sequence[Term]
-    deleted: Ints
-    condition: Condition | None
-
-    def __call__(self, indices: range) -> Floats:
-        blocks = [np.full((len(indices), len(term.rows)), np.nan) for term in self.terms]
-        for row, index in enumerate(indices):
-            is_kept = np.ones(self.observed.graph.n, bool)
-            is_kept[self.deleted[index]] = False
-            draw = self.observed.induced(np.flatnonzero(is_kept))
-            if draw.graph.n < 2 or (self.condition and not self.condition(draw)):
-                continue
-            for term, block in zip(self.terms, blocks, strict=True):
-                try:
-                    block[row] = term.evaluate(draw)
-                except StatisticError:  # It may well need all n vertices.
-                    continue
-        table = np.hstack(blocks)
-        return np.where(np.isfinite(table), table, np.nan)
+def evaluate_without(
+    terms: Sequence[Term], draw: Draw, deleted: Ints, condition: Condition | None = None
+) -> Floats:
+    """The terms' values without some vertices; NaN where one cannot be had."""
+    is_kept = np.ones(draw.graph.n, bool)
+    is_kept[deleted] = False
+    rest = draw.induced(np.flatnonzero(is_kept))
+    blocks = [np.full(len(term.keys or [None]), np.nan) for term in terms]
+    if rest.graph.n >= 2 and (condition is None or condition(rest)):
+        for term, block in zip(terms, blocks, strict=True):
+            with suppress(StatisticError):  # A user's function may well need all n vertices.
+                block[:] = term.evaluate(rest)
+    return np.concatenate(blocks)
 
 
 def delete(
     plan: Plan, terms: Sequence[Term], deleted: Ints, condition: Condition | None = None
 ) -> Floats:
     """One row of values for each row of deleted vertices."""
-    job = _Deletions(plan.observed, terms, deleted, condition)
-    releases_gil = condition is None and all(term.releases_gil for term in terms)
-    return plan.runner.run(job, range(len(deleted)), "deletions", releases_gil)
+    observed = plan.observed
+
+    def job(chunk: range) -> Floats:
+        return np.array([evaluate_without(terms, observed, deleted[i], condition) for i in chunk])
+
+    table = plan.runner.run(job, range(len(deleted)), "deletions", releases_gil(terms, condition))
+    return np.where(np.isfinite(table), table, np.nan)
 
 
 def influence_of(without: Floats, n: int, size: int) -> Floats:

@@ -8,7 +8,8 @@ from typing import Literal
 import numpy as np
 
 from netboot.arrays import Floats
-from netboot.resampling.deletion import Condition, deletion_spreads
+from netboot.resampling.conditions import Condition
+from netboot.resampling.deletion import deletion_spreads
 from netboot.resampling.estimate import Estimate, FitCheck, from_replicates
 from netboot.resampling.fit_check import check_fit
 from netboot.resampling.networks import draw_replicates

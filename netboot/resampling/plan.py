@@ -44,8 +44,9 @@ class Plan:
         runner: Runner,
         keeps_vertices: bool = False,
         embed: Callable[[Graph], Embedding] | None = None,
+        started: float | None = None,
     ) -> Self:
-        started = time.perf_counter()
+        started = started or time.perf_counter()
         observed = Draw(network.graph, is_observed=True, embed=embed)
         settled, values = [], {}
         for term in terms:
@@ -93,15 +94,6 @@ class Plan:
             return influence
         pooled = influence[self.groups(count)].sum(axis=1)
         return pooled - pooled.mean()
-
-
-def evaluate(terms: Sequence[Term], draw: Draw, out: Floats) -> None:
-    """Write the terms' values into one row."""
-    column = 0
-    for term in terms:
-        width = 1 if term.keys is None else len(term.keys)
-        out[column : column + width] = term.evaluate(draw)
-        column += width
 
 
 def rows_of(terms: Sequence[Term]) -> list[str]:

@@ -5,17 +5,27 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from netboot.arrays import Floats
 from netboot.resampling.estimate import Estimate
 
 
 def rank_intervals(estimates: Sequence[Estimate], alpha: float) -> pd.DataFrame:
-    """Rank 1 is the largest value. Replicates are first centred on the observed values."""
-    values = pd.Series([each.value for each in estimates])
-    centred = pd.DataFrame([each.replicates - each.mean + each.value for each in estimates])
+    """Empirical Bayes intervals, with rank 1 for the largest value.
+
+    Noise spreads the observed values wider than the true ones. Ranking replicates that are centred
+    on them would take that for real differences, so each is first shrunk by its share of noise.
+    """
+    values = np.array([each.value for each in estimates])
+    errors = np.nan_to_num([each.replicates - each.mean for each in estimates])
+    errors -= errors.mean(axis=0)  # What moves all vertices alike changes no rank.
+    noise = errors.var(axis=1, ddof=1)
+    centre, spread = _true_spread(values, noise)
+    trust = np.divide(spread, spread + noise, out=np.ones_like(noise), where=noise > 0)[:, None]
+    plausible = pd.DataFrame(centre + trust * (values[:, None] - centre) + np.sqrt(trust) * errors)
     # Ties widen an interval at both ends, rather than being broken.
-    best = centred.rank(ascending=False, method="min").quantile(alpha / 2, axis=1)
-    worst = centred.rank(ascending=False, method="max").quantile(1 - alpha / 2, axis=1)
-    rank = values.rank(ascending=False)
+    best = plausible.rank(ascending=False, method="min").quantile(alpha / 2, axis=1)
+    worst = plausible.rank(ascending=False, method="max").quantile(1 - alpha / 2, axis=1)
+    rank = pd.Series(values).rank(ascending=False)
     return pd.DataFrame(
         {
             "rank": rank,
@@ -23,3 +33,12 @@ def rank_intervals(estimates: Sequence[Estimate], alpha: float) -> pd.DataFrame:
             "rank_upper": np.ceil(np.maximum(worst, rank)),
         }
     )
+
+
+def _true_spread(values: Floats, noise: Floats) -> tuple[float, float]:
+    """The mean and the variance of the true values: the latter at least its own standard error."""
+    weights = 1 / (noise + values.var() + np.finfo(float).eps * (1 + noise.max()))
+    weights /= weights.sum()
+    centre = weights @ values
+    floor = np.sqrt(2 * np.sum((weights * noise) ** 2))
+    return float(centre), float(max(weights @ ((values - centre) ** 2 - noise), floor))

@@ -4,7 +4,6 @@ from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
 import netboot as nb
 from netboot.network.graph import Graph
@@ -45,12 +44,6 @@ def ring(rng):
     angles = rng.random(250)
     gaps = abs(angles[:, None] - angles)
     return from_probabilities(np.where(np.minimum(gaps, 1 - gaps) < 0.04, 0.6, 0.01), rng)
-
-
-def with_group(generator, rng):
-    """Add an attribute that marks, at random, about half of the vertices."""
-    network = generator(rng=rng)
-    return network.with_data(pd.DataFrame({"group": rng.integers(2, size=network.n_nodes)}))
 
 
 LOW_RANK = {

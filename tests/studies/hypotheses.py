@@ -1,0 +1,168 @@
+"""The level and power of the tests, and the coverage of per-vertex intervals.
+
+python -m tests.studies.hypotheses [wald] [two_sample] [vertices] [--trials 1000]
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+
+import netboot as nb
+from netboot.simulate import rdpg
+from tests.studies.scenarios import SCENARIOS, from_probabilities
+from tests.tables import print_header, print_row
+
+NORMALISED = "subgraph('K3', induced=False, normalized=True)"
+SIZE_FREE = ["density", "triangle_density", "transitivity", NORMALISED]
+SAME_SIZE = [*SIZE_FREE, "avg_path_length"]
+
+
+def fit(network, terms, rng, **options):
+    return nb.NetworkBootstrap(network, terms).fit(n_boot=200, rng=rng, n_jobs=1, **options)
+
+
+def mean_over_trials(trial, options, *arguments):
+    def block(start):
+        seeds = range(start, options.trials, 20)
+        return [trial(np.random.default_rng([1, seed]), *arguments) for seed in seeds]
+
+    blocks = Parallel(options.jobs)(delayed(block)(start) for start in range(20))
+    return pd.DataFrame([row for rows in blocks for row in rows]).mean()
+
+
+def wald_trial(rng, name, truth):
+    results = fit(SCENARIOS[name](rng), list(truth), rng)
+    return {
+        other: results.wald_test({term: truth[term] for term in ("density", other)}).pvalue < 0.05
+        for other in ("transitivity", "avg_path_length")
+    }
+
+
+def wald(options):
+    terms = ["density", "transitivity", "avg_path_length"]
+    print_header("scenario", "density and transitivity", "density and path length")
+    for name in ("beta200", "sbm3", "caltech"):
+        study = nb.coverage_study(SCENARIOS[name], terms, n_trials=1, rng=0, n_jobs=options.jobs)
+        truth = dict(zip(terms, study["truth"], strict=True))
+        rates = mean_over_trials(wald_trial, options, name, truth)
+        print_row(name, *(f"{rate:.3f}" for rate in rates))
+
+
+def same_vertices(rng, factor=1.0, kept=0.0):
+    """Two networks on one set of positions. The second copies a share of the first's pairs."""
+    positions = rng.beta(2, 3, 150)
+    probabilities = np.outer(positions, positions)
+    first = from_probabilities(probabilities, rng)
+    is_copied = rng.random(probabilities.shape) < kept
+    second = np.where(is_copied, first.to_sparse().toarray(), factor * probabilities)
+    return first, from_probabilities(second, rng)
+
+
+def independent(first, second):
+    return lambda rng: (first(rng=rng), second(rng=rng))
+
+
+def beta(n, sparsity=1.0, shape=(2, 3)):
+    return lambda rng: rdpg(n, nb.simulate.beta(*shape), sparsity=sparsity, rng=rng)
+
+
+# Name: a generator of two networks, the terms, and whether they are paired.
+PAIRS = {
+    "null: Beta, n = 150 twice": (independent(beta(150), beta(150)), SAME_SIZE, False),
+    "null: Beta, n = 100 and 400": (independent(beta(100), beta(400)), SIZE_FREE, False),
+    "null: the same, the larger 0.3 times as dense": (
+        independent(beta(100), beta(400, 0.3)),
+        [NORMALISED],
+        False,
+    ),
+    "null: caltech twice": (independent(*[SCENARIOS["caltech"]] * 2), SAME_SIZE, False),
+    "null: paired, independent edges": (same_vertices, SAME_SIZE, True),
+    "null: paired, 70% of pairs copied": (
+        lambda rng: same_vertices(rng, kept=0.7),
+        SAME_SIZE,
+        True,
+    ),
+    "power: Beta(2,3), n = 100, and Beta(3,3), n = 400": (
+        independent(beta(100), beta(400, shape=(3, 3))),
+        SIZE_FREE,
+        False,
+    ),
+    "power: paired, the second 0.9 times as dense": (
+        lambda rng: same_vertices(rng, factor=0.9),
+        SAME_SIZE,
+        True,
+    ),
+}
+
+
+def two_sample_trial(rng, name):
+    generator, terms, paired = PAIRS[name]
+    first, second = (fit(network, terms, rng) for network in generator(rng))
+    return nb.two_sample_test(first, second, paired).pvalues < 0.05
+
+
+def two_sample(options):
+    print_header(
+        "case", "density", "triangle density", "transitivity", "normalised K3", "path length"
+    )
+    for name in PAIRS:
+        rates = mean_over_trials(two_sample_trial, options, name)
+        print_row(name, *(f"{rates[term]:.3f}" if term in rates else "" for term in SAME_SIZE))
+
+
+def neighbour_degree(adjacency):
+    degrees = adjacency.sum(axis=1)
+    return adjacency @ degrees / np.maximum(degrees, 1)
+
+
+def per_vertex_values(network):
+    adjacency = network.to_sparse().toarray()
+    degrees = adjacency.sum(axis=1)
+    closed = (adjacency @ adjacency * adjacency).sum(axis=1)
+    leading = np.linalg.matrix_power(adjacency / degrees.max(), 4) @ degrees
+    for _ in range(8):
+        leading = adjacency @ leading
+    return [
+        degrees,
+        closed / np.maximum(degrees * (degrees - 1), 1),
+        leading / np.linalg.norm(leading),
+        neighbour_degree(adjacency),
+    ]
+
+
+def vertices(options):
+    """Twenty networks on each of trials / 200 sets of Beta(2,3) positions."""
+    terms = ["degree", "local_clustering", "eigenvector_centrality", "neighbour_degree"]
+    statistics = [*terms[:3], nb.Statistic(neighbour_degree, "sparse")]
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(max(options.trials // 200, 1)):
+        positions = rng.beta(2, 3, 200)
+        draws = [per_vertex_values(rdpg(200, positions, rng=rng)) for _ in range(2000)]
+        truth = pd.DataFrame(np.mean(draws, axis=0).T, columns=terms)
+        for _ in range(20):
+            results = fit(rdpg(200, positions, rng=rng), statistics, rng, target="conditional")
+            for term in terms:
+                table, rank = results.vertex_intervals(term), truth[term].rank(ascending=False)
+                values = truth[term].between(table["lower"], table["upper"]).mean()
+                ranks = rank.between(table["rank_lower"], table["rank_upper"]).mean()
+                covered.append({"term": term, "values": values, "ranks": ranks})
+    print_header("term", "values", "ranks")
+    for term, row in pd.DataFrame(covered).groupby("term", sort=False).mean().iterrows():
+        print_row(term, *(f"{share:.3f}" for share in row))
+
+
+def main():
+    parts = {part.__name__: part for part in (wald, two_sample, vertices)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--trials", type=int, default=1000)
+    parser.add_argument("--jobs", type=int, default=-1)
+    options = parser.parse_args()
+    for name in options.parts:
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    main()

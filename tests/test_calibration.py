@@ -1,0 +1,67 @@
+"""Small seeded parts of the coverage grid, and the standard errors of both methods."""
+
+from functools import partial
+
+import numpy as np
+import pytest
+
+import netboot as nb
+from netboot.simulate import rdpg
+from tests.studies.calibration import TERMS
+from tests.studies.scenarios import SCENARIOS
+
+COUNTS = list(TERMS.values())[:4]
+BOTH = {"ustat": {"method": "ustat"}, "network": {"method": "network"}}
+
+
+def study(generator, terms, methods=None, **options):
+    return nb.coverage_study(generator, terms, methods, rng=1, n_jobs=1, **options)
+
+
+@pytest.mark.parametrize("scenario", ["beta50", "er", "geometric"])
+def test_default_intervals_cover_and_are_no_wider_than_they_must_be(scenario):
+    table = study(SCENARIOS[scenario], COUNTS, n_trials=300, n_truth=1500)
+    # 300 trials measure a coverage of 0.95 to within 0.04.
+    assert table["coverage"].between(0.91, 0.99).all(), table
+    assert (table["width"] < 1.3).all(), table
+
+
+@pytest.mark.parametrize(("scenario", "falls_back"), [("sbm3", False), ("geometric", True)])
+def test_path_length_covers_on_and_off_the_model(scenario, falls_back):
+    (row,) = study(SCENARIOS[scenario], "avg_path_length", n_trials=100, n_truth=1000).itertuples()
+    assert row.coverage >= 0.88
+    assert row.width < 1.25
+    assert (row.model_free > 0.5) == falls_back
+
+
+def test_both_methods_have_the_true_standard_error():
+    # Without the factor m, the U-statistic's would be a half and a third of it.
+    terms = ["density", "triangle_density"]
+    table = study(partial(rdpg, 400), terms, BOTH, n_trials=25, n_truth=1500)
+    assert table["se_ratio"].between(0.9, 1.15).all(), table
+
+
+def test_denoising_counts_edge_noise_once():
+    methods = BOTH | {"published": {"method": "network", "debias": False}}
+    table = study(SCENARIOS["er"], COUNTS, methods, n_trials=25, n_truth=1500)
+    ratios = table.set_index(["method", "term"])["se_ratio"]
+    assert ratios[list(BOTH)].between(0.85, 1.2).all(), table
+    assert ratios["published", "density"] == pytest.approx(np.sqrt(3), rel=0.1)
+
+
+def test_normalised_subgraphs_of_a_sparse_network():
+    terms = [f"subgraph('{shape}', normalized=True)" for shape in ("P3", "K3", "C4")]
+    generator = partial(rdpg, 1000, sparsity=0.3)
+    table = study(generator, terms, {"ustat": BOTH["ustat"]}, n_trials=10, n_truth=400)
+    assert table["se_ratio"].between(0.85, 1.2).all(), table
+
+
+def test_the_fit_check_tells_a_right_model_from_a_wrong_one():
+    formula = "~ transitivity + avg_path_length"
+    right, wrong = (SCENARIOS[name](np.random.default_rng(0)) for name in ("beta200", "geometric"))
+    assert nb.NetworkBootstrap(right, formula).fit(rng=0).methods.tolist() == ["ustat", "network"]
+    assert set(nb.NetworkBootstrap(wrong, formula).fit(rng=0).methods) == {"model-free"}
+    insisted = nb.NetworkBootstrap(wrong, formula).fit("network", n_boot=200, rng=0)
+    assert set(insisted.methods) == {"network"}
+    assert not insisted.diagnostics.fit_check["passed"].any()
+    assert insisted.summary().as_text().count("fit check failed") == 2

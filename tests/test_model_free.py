@@ -1,0 +1,82 @@
+"""The variances that come from the observed edges alone."""
+
+from itertools import combinations, combinations_with_replacement
+from math import comb
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import netboot as nb
+from netboot.motifs.gluing import SMALL_MOTIFS, covariance_parts
+from netboot.motifs.observed import total_count
+from netboot.motifs.shapes import EDGE, P3
+
+
+def copies_by_vertex_set(graph, motif):
+    def copies(vertices):
+        edges = graph.subgraph(vertices).number_of_edges()
+        return edges if motif == EDGE else comb(edges, 2) if motif == P3 else int(edges == 3)
+
+    return {frozenset(each): copies(each) for each in combinations(graph, motif.order)}
+
+
+@given(st.integers(6, 9), st.floats(0.2, 0.9), st.integers(0, 1000))
+def test_the_covariance_is_the_product_less_its_unbiased_estimate(n, p, seed):
+    graph = nx.gnp_random_graph(n, p, seed)
+    for a, b in combinations_with_replacement(SMALL_MOTIFS, 2):
+        first, second = copies_by_vertex_set(graph, a), copies_by_vertex_set(graph, b)
+        disjoint = [x * y for s, x in first.items() for t, y in second.items() if not s & t]
+        product = sum(first.values()) * sum(second.values())
+        expected = product - np.mean(disjoint) * len(first) * len(second)
+        assert sum(covariance_parts(nb.Network(graph).graph, a, b)) == pytest.approx(
+            expected, abs=1e-6
+        )
+
+
+def test_single_vertices_explain_nothing_of_an_erdos_renyi_graph():
+    graphs = [nb.simulate.sbm(30, 0.3, rng=seed).graph for seed in range(1500)]
+    for motif in SMALL_MOTIFS:
+        first_order, rest = np.mean([covariance_parts(g, motif, motif) for g in graphs], axis=0)
+        assert rest == pytest.approx(np.var([total_count(g, motif) for g in graphs]), rel=0.12)
+        assert abs(first_order) < 0.06 * rest
+
+
+@pytest.mark.parametrize(
+    "term",
+    ["subgraph('C4')", "subgraph('paw', normalized=True)", "assortativity", "homophily('block')"],
+)
+def test_thinning_counts_edge_noise_once(term):
+    # The plain jackknife would be at least 1.4 times too large here.
+    table = nb.coverage_study(
+        lambda rng: nb.simulate.sbm(100, np.full((2, 2), 0.2), rng=rng),
+        term,
+        n_trials=20,
+        n_truth=800,
+        rng=0,
+        n_jobs=1,
+    )
+    assert 0.85 < table["se_ratio"].item() < 1.25
+
+
+def test_deletions_give_a_function_the_standard_error_of_its_term():
+    network = nb.simulate.vertex_sample(nx.les_miserables_graph(), 150, rng=0)
+    function = nb.Statistic(lambda adjacency: adjacency.sum() / 2, "sparse", name="function")
+    free = (
+        nb.NetworkBootstrap(network, ["edges", function])
+        .fit(rng=0)
+        .diagnostics.fit_check["free_se"]
+    )
+    assert free["function"] == pytest.approx(free["edges"], rel=0.05)
+
+
+@pytest.mark.parametrize("n_boot", [50, 1000])
+def test_influence_is_what_removing_each_vertex_does(n_boot):
+    graph = nx.les_miserables_graph()
+    results = nb.NetworkBootstrap(graph, "~ transitivity + efficiency").fit(n_boot=n_boot, rng=0)
+    for term, function in (("transitivity", nx.transitivity), ("efficiency", nx.global_efficiency)):
+        without = np.array([function(nx.restricted_view(graph, [v], []).copy()) for v in graph])
+        expected = (without.mean() - without) * np.sqrt(76 / 77)
+        np.testing.assert_allclose(results.influence.loc[list(graph), term], expected, atol=1e-12)
