@@ -80,3 +80,21 @@ def test_influence_is_what_removing_each_vertex_does(n_boot):
         without = np.array([function(nx.restricted_view(graph, [v], []).copy()) for v in graph])
         expected = (without.mean() - without) * np.sqrt(76 / 77)
         np.testing.assert_allclose(results.influence.loc[list(graph), term], expected, atol=1e-12)
+
+
+def test_a_function_gets_the_log_scale_only_if_it_cannot_be_negative():
+    def triangles(graph):
+        return sum(nx.triangles(graph).values()) / 3
+
+    network = nb.simulate.sbm(80, 0.05, rng=2)
+    signed = nb.Statistic(lambda graph: triangles(graph) - 5 * (len(graph) / 80) ** 3)
+    results = nb.NetworkBootstrap(network, [triangles, signed]).fit(n_boot=200, rng=0)
+    assert (results.params > 0).all()
+    (low, high), (signed_low, signed_high) = results.conf_int().to_numpy()
+    assert np.sqrt(low * high) == pytest.approx(results.params["triangles"])
+    assert (signed_low + signed_high) / 2 == pytest.approx(results.params["statistic"])
+
+
+def test_a_connected_network_may_come_from_a_population_that_is_not_always():
+    results = nb.NetworkBootstrap(nx.complete_graph(50), "largest_component").fit(rng=0)
+    np.testing.assert_allclose(results.conf_int().iloc[0], [1 + np.log(0.025) / 50, 1])

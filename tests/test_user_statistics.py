@@ -181,7 +181,9 @@ def test_bounds_hold_the_interval():
     def rare(g):
         return np.mean([degree > 12 for _, degree in g.degree])
 
-    limits = fit({"free": rare, "held": nb.Statistic(rare, bounds=(0, 1))}).conf_int(0.001)
+    limits = fit(
+        {"free": nb.Statistic(rare, bounds=(None, None)), "held": nb.Statistic(rare, bounds=(0, 1))}
+    ).conf_int(0.001)
     assert limits.loc["free", 0] < 0 < limits.loc["held", 0]
 
 

@@ -16,7 +16,6 @@ from netboot.resampling.samplers import Sampler
 from netboot.results.results import BootstrapResults
 from netboot.seeds import RngLike
 from netboot.terms.base import Term
-from netboot.terms.smooth import CountTerm
 
 _COMPETITORS: dict[str, type["Competitor"]] = {}
 
@@ -80,12 +79,12 @@ class Competitor(Model):
 
     def _outcome(self, plan: Plan, estimates: Sequence[Estimate], **members: Any) -> Outcome:
         """Cut the intervals off at each term's range, where the default method would bend them."""
-        counted = {term.name: term for term in plan.terms if isinstance(term, CountTerm)}
+        terms = {term.name: term for term in plan.terms}
         plain = []
         for each in estimates:
             # A count with no copy would otherwise get an interval of no length.
-            if each.se == 0 and each.term in counted:
-                each = replace(each, one_copy=counted[each.term].one_more_copy(plan.observed))
+            if each.se == 0:
+                each = replace(each, one_copy=terms[each.term].one_more_copy(plan.observed))
             plain.append(replace(each, support=replace(each.support, bends=False)))
         return Outcome(plain, self.interval, **members)
 

@@ -138,7 +138,8 @@ class LatentBootstrap:
             estimate = spread.estimate(plan, term, model.name)
         if spread.is_stepped and not check.passed:
             estimate = replace(estimate, caveat=term.caveat or _STEPPED)
-        if isinstance(term, CountTerm) and self.debias and 0 in (model.value, check.free_se):
+        is_on_bound = model.value in (term.support.lower, term.support.upper)
+        if self.debias and (is_on_bound or check.free_se == 0):
             estimate = replace(estimate, one_copy=term.one_more_copy(plan.observed))
         if self.keeps_vertices:
             is_per_vertex = len(spread.influence) == plan.n

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -17,6 +17,7 @@ from netboot.resampling.runner import Runner
 from netboot.seeds import Seed
 from netboot.terms.base import Draw, Term
 from netboot.terms.statistic import UserTerm
+from netboot.terms.support import POSITIVE, REAL
 
 _FEWEST_GROUPS = 50
 MOST_GROUPS = 2048
@@ -53,6 +54,8 @@ class Plan:
             term, value = term.observe(observed)
             if term.per_vertex and not keeps_vertices:
                 term = _without_vertices(term)
+            if term.support == REAL and np.min(value) > 0 and term.never_negative(observed):
+                term = replace(term, support=POSITIVE)
             for row, number in zip(term.rows, np.ravel(value).tolist(), strict=True):
                 if row in values:
                     raise ValueError(f"Two statistics or vertices are both written {row!r}.")

@@ -121,7 +121,8 @@ def _row_notes(estimates: Sequence[Estimate]) -> Iterator[str]:
         if each.caveat:
             notes.append(f"no reliable interval: {each.caveat}.")
         if each.one_copy:
-            notes.append("no copy was seen, so the interval ends at a Poisson bound.")
+            unseen = "exception" if each.value == each.support.upper else "copy"
+            notes.append(f"no {unseen} was seen, so the interval ends at a Poisson bound.")
         if each.pvalue is not None:
             notes.append("the p-value comes from permuting the groups.")
         if undefined := len(each.replicates) - len(each.defined):

@@ -114,6 +114,14 @@ class Term:
         """Evaluate on the observed network, which may also settle the term's `keys`."""
         return self, self.evaluate(draw)
 
+    def never_negative(self, draw: Draw) -> bool:
+        """Whether a term that declares no range shows itself to be positive on this network."""
+        return False
+
+    def one_more_copy(self, draw: Draw) -> float:
+        """If it counts something of which none was seen, how far each of a few would move it."""
+        return 0.0
+
     def notes(self, draw: Draw) -> list[str]:
         """What a reader of the summary should know about its value on the observed network."""
         return []
@@ -125,6 +133,10 @@ class GraphTerm(Term):
 
     compute: Callable[[Draw], Any]
     remark: Callable[[Draw], list[str]] = lambda draw: []
+    unseen: Callable[[Draw], float] = lambda draw: 0.0
+
+    def one_more_copy(self, draw: Draw) -> float:
+        return self.unseen(draw)
 
     def evaluate(self, draw: Draw) -> Any:
         return self.compute(draw)

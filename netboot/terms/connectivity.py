@@ -90,7 +90,11 @@ def largest_component(network: Network) -> Term:
     def compute(draw: Draw) -> float:
         return paths.component_sizes(draw.graph).max() / draw.graph.n
 
-    return GraphTerm(compute=compute, support=SHARE, across_sizes="density")
+    def unseen(draw: Draw) -> float:
+        """What a first vertex outside it would take away."""
+        return -1 / draw.graph.n if compute(draw) == 1 else 0.0
+
+    return GraphTerm(compute=compute, unseen=unseen, support=SHARE, across_sizes="density")
 
 
 @term("(1)")

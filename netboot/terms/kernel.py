@@ -89,6 +89,11 @@ class KernelTerm(UStatistic):
             return self.project(latent).value
         return self.reweigh(latent, np.arange(draw.graph.n), distinct=False)
 
+    def never_negative(self, draw: Draw) -> bool:
+        embedding = draw.embedding()
+        points = self._trial_points(embedding.positions, np.random.default_rng(0))
+        return bool((self._call(points, embedding.signs) >= 0).all())
+
     def project(self, latent: Latent) -> Projection:
         n, order = len(latent.positions), self.order
         means = tuple_means(
@@ -133,11 +138,14 @@ class KernelTerm(UStatistic):
             )
         return values.astype(float, copy=False)
 
+    def _trial_points(self, positions: Floats, rng: np.random.Generator) -> Floats:
+        n = len(positions)
+        tuples = [rng.choice(n, self.order, replace=False) for _ in range(_TRIAL_TUPLES)]
+        return positions[np.transpose(tuples)]
+
     def _check_invariance(self, latent: Latent) -> None:
         rng, signs = np.random.default_rng(0), latent.signs
-        n = len(latent.positions)
-        tuples = [rng.choice(n, self.order, replace=False) for _ in range(_TRIAL_TUPLES)]
-        points = latent.positions[np.transpose(tuples)]
+        points = self._trial_points(latent.positions, rng)
         values = self._call(points.copy(), signs)
         # Rounding is measured: a sparse network's values can lie below any fixed tolerance.
         rounding = self._call(points * (1 + 1e-13 * rng.random(points.shape)), signs) - values

@@ -56,7 +56,6 @@ class CountTerm(UStatistic):
         )
 
     def one_more_copy(self, draw: Draw) -> float:
-        """How far each of a few copies would move the term, if none was seen."""
         n, totals = draw.graph.n, self.totals(draw)
         value = self.function(n, *totals)
         moves = [0.0]

@@ -19,6 +19,7 @@ from netboot.terms.support import REAL, Support
 Input = Literal["networkx", "igraph", "sparse", "dense"]
 
 _MAX_DENSE = 30_000
+_TRIAL_DIVISORS = (2, 4, 8) * 10
 
 
 class StatisticError(ValueError):
@@ -40,7 +41,8 @@ class Statistic:
         Its name in the results. By default, the function's.
     bounds : (float or None, float or None), optional
         Its natural range. The default interval then stays inside it, and allows for the skew
-        that a bound causes.
+        that a bound causes. Without it, a statistic that is not negative on any of 30 samples of
+        the vertices is taken to be positive.
 
     Examples
     --------
@@ -120,6 +122,22 @@ class UserTerm(Term):
                 f"network, outside its bounds {self.statistic.bounds}."
             )
         return term, values
+
+    def never_negative(self, draw: Draw) -> bool:
+        """Small samples of vertices vary so much that they would take it below zero if it could go.
+
+        One that passes although it can lies so far above zero that the log scale changes little.
+        """
+        if self.statistic.bounds is not None:
+            return False
+        rng, n, lowest = np.random.default_rng(0), draw.graph.n, []
+        with warnings.catch_warnings(action="ignore"):
+            for divisor in _TRIAL_DIVISORS:
+                with suppress(StatisticError):
+                    sample = draw.induced(rng.choice(n, max(n // divisor, 2), replace=False))
+                    lowest.append(self.evaluate(sample).min())
+        signs = np.array(lowest)
+        return not (signs < 0).any() and 2 * (signs >= 0).sum() > len(_TRIAL_DIVISORS)
 
     def as_vector(self) -> Self:
         """Read a vector as long as the network as an ordinary one, where vertices are redrawn."""

@@ -1,0 +1,125 @@
+"""Real networks, whose hubs and high ranks differ from synthetic ones, on one core.
+
+python -m tests.benchmarks.corners [networks] [terms] [models] [memory]
+"""
+
+import argparse
+import tracemalloc
+from functools import partial
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+import netboot as nb
+from netboot.terms.registry import TERMS
+from tests.benchmarks.peers import Replicate
+from tests.benchmarks.timing import seconds, shown
+from tests.studies.scenarios import public_network
+from tests.tables import print_header, print_row
+
+FORMULA = "~ density + transitivity + avg_path_length"
+LARGE = ["socfb-Caltech36.mtx", "facebook_combined.txt", "facebook_edges.csv"]
+
+
+def fit_seconds(name, statistics, model=nb.NetworkBootstrap, **options):
+    """From the adjacency matrix, so that no work is left over from an earlier fit."""
+    matrix = public_network(name).to_sparse()
+    data = pd.DataFrame({"club": np.arange(matrix.shape[0]) % 2})
+    if model is not nb.EdgeworthExpansion:
+        options["n_jobs"] = 1
+    if "n_boot" in options or model is nb.NetworkBootstrap:
+        model(matrix, statistics, data).fit(**options | {"n_boot": 2})  # Compiles.
+    return seconds(lambda: model(matrix, statistics, data).fit(**options))
+
+
+def pipeline_seconds(name):
+    """One replicate by NumPy and igraph, from the positions that netboot fitted."""
+    results = nb.NetworkBootstrap(public_network(name), "density").fit(n_boot=2)
+    positions = results.latent_positions.to_numpy(np.float32)
+    signs, rng = (
+        np.sign(results.diagnostics.eigenvalues).astype(np.float32),
+        np.random.default_rng(0),
+    )
+
+    def replicate():
+        graph = Replicate.__new__(Replicate)
+        graph.n = len(positions)
+        points = positions[rng.integers(graph.n, size=graph.n)]
+        chances = (points * signs) @ points.T
+        graph.upper = np.triu(rng.random(chances.shape, np.float32) < chances, 1)
+        return graph.igraph.transitivity_undirected(), graph.igraph.average_path_length()
+
+    return seconds(replicate, repeats=3)
+
+
+def networks():
+    print_header("network", "default fit", "whole-network replicate", "NumPy + igraph", "ratio")
+    for name in ["football.gml", "polblogs.gml", *LARGE]:
+        default = fit_seconds(name, FORMULA)
+        each = fit_seconds(name, FORMULA, method="network", n_boot=300) / 300
+        peer = pipeline_seconds(name) if name != LARGE[-1] else None
+        beside = (shown(peer), f"{peer / each:.0f}") if peer else ("", "")
+        print_row(name, shown(default), shown(each), *beside)
+
+
+def terms():
+    """Default fits. Those of users' graph functions have 100 replicates."""
+    print_header("term", *LARGE)
+    cases = {f"`{entry.example}`": (entry.example, {}) for entry in TERMS.values()}
+    for name in ("degree", "local_clustering", "eigenvector_centrality"):
+        cases[f"`{name}`"] = name, {"target": "conditional"}
+    cases |= {f"`subgraph('{shape}')`": (f"subgraph('{shape}')", {}) for shape in ("K5", "C5")}
+    cases["a `Kernel` of order 2"] = (
+        nb.Kernel(lambda x, y, signature: np.vecdot(x * signature, y)),
+        {},
+    )
+    for form, function in (("networkx", nx.density), ("igraph", lambda graph: graph.density())):
+        cases[f"a function of a graph in {form}"] = nb.Statistic(function, form), {"n_boot": 100}
+    for label, (statistic, options) in cases.items():
+        print_row(label, *(or_refused(name, [statistic], **options) for name in LARGE))
+
+
+def or_refused(*arguments, **options):
+    try:
+        return shown(fit_seconds(*arguments, **options))
+    except ValueError:
+        return "refused"
+
+
+def models():
+    """Default statistics and settings."""
+    print_header("model", *LARGE)
+    (term,) = nb.NetworkBootstrap(nx.karate_club_graph(), "density").terms
+    for label in nb.models.supported_methods(term):
+        model = getattr(nb, label)
+        model(nx.karate_club_graph()).fit()
+        print_row(f"`{label}`", *(or_refused(name, None, model) for name in LARGE))
+    for dim in (64, "elbow", "eigcv", "ecv"):
+        model = partial(nb.NetworkBootstrap, dim=dim)
+        print_row(f"`dim={dim!r}`", *(or_refused(name, None, model) for name in LARGE))
+
+
+def memory():
+    print_header("n_boot", "peak of NumPy's arrays")
+    matrix = public_network(LARGE[0]).to_sparse()
+    for n_boot in (2, 500, 5000):
+        tracemalloc.start()
+        nb.NetworkBootstrap(matrix, FORMULA).fit("network", n_boot=n_boot, n_jobs=1)
+        if n_boot > 2:
+            print_row(n_boot, f"{tracemalloc.get_traced_memory()[1] / 2**20:.1f} MiB")
+        tracemalloc.stop()
+
+
+def main():
+    parts = {part.__name__: part for part in (networks, terms, models, memory)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    with threadpool_limits(1):
+        for name in parser.parse_args().parts:
+            parts[name]()
+
+
+if __name__ == "__main__":
+    main()
