@@ -43,6 +43,7 @@ def plain_pairs(matrix):
 @pytest.fixture(params=[True, False], ids=["bit rows", "lists"])
 def either_route(request, monkeypatch):
     monkeypatch.setattr(Graph, "is_dense", request.param)
+    monkeypatch.setattr("netboot.network.paths._BIT_ROW_DENSITY", 0.0)
 
 
 @pytest.mark.parametrize("n", SIZES)

@@ -15,6 +15,7 @@ from netboot.network.graph import Graph
 # network, which is searched once, and some hundredths of a second for each replicate.
 EXACT_ONCE = 2e11
 EXACT_REPEATEDLY = 1e9
+_BIT_ROW_DENSITY = 0.12
 
 
 def samples_sources(graph: Graph, limit: float) -> bool:
@@ -41,7 +42,8 @@ def component_sizes(graph: Graph) -> Ints:
 
 
 def _count_pairs(graph: Graph) -> Floats:
-    if not graph.is_dense:
+    # A search reads each row many times, so long rows pay only if they are well filled.
+    if not graph.is_dense or (graph.n > WIDTH and graph.density < _BIT_ROW_DENSITY):
         return _search(graph, np.flatnonzero(graph.degrees))[0].astype(float)
     pairs = np.zeros(graph.n + 1, np.int64)
     scratch = blank_rows(2 * graph.n, WIDTH)

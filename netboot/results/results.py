@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from statsmodels.iolib.summary import Summary
     from statsmodels.stats.contrast import ContrastResults
 
+_MOST_ROWS_SHOWN = 200
+
 
 class BootstrapResults(Plots, Portable):
     """Estimates, standard errors, intervals and tests for statistics of one network.
@@ -328,6 +330,8 @@ class BootstrapResults(Plots, Portable):
         return f"<BootstrapResults: {info.title} of {info.label!r}: {first_few(self.record.names)}>"
 
     def _repr_html_(self) -> str:
+        if len(self.record.estimates) > _MOST_ROWS_SHOWN:
+            return self.summary_frame().to_html(max_rows=20, show_dimensions=True)
         return self.summary().as_html()
 
     def _series(self, values: Sequence[Any]) -> pd.Series:
