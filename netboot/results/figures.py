@@ -9,14 +9,8 @@ import pandas as pd
 from netboot.checks import import_extra
 
 # Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
-BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY = COLOURS = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-)
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+BLUE, VERMILION, *_, SKY = COLOURS
 GREY = "#999999"
 
 

@@ -1,11 +1,10 @@
 """Real networks, whose hubs and high ranks differ from synthetic ones, on one core.
 
-python -m tests.benchmarks.corners [networks] [terms] [models] [memory]
+python -m tests.benchmarks.corners [networks] [terms] [dimensions] [memory]
 """
 
 import argparse
 import tracemalloc
-from functools import partial
 
 import networkx as nx
 import numpy as np
@@ -23,15 +22,18 @@ FORMULA = "~ density + transitivity + avg_path_length"
 LARGE = ["socfb-Caltech36.mtx", "facebook_combined.txt", "facebook_edges.csv"]
 
 
-def fit_seconds(name, statistics, model=nb.NetworkBootstrap, **options):
+def fit_seconds(name, statistics, dim="auto", **options):
     """From the adjacency matrix, so that no work is left over from an earlier fit."""
     matrix = public_network(name).to_sparse()
     data = pd.DataFrame({"club": np.arange(matrix.shape[0]) % 2})
-    if model is not nb.EdgeworthExpansion:
-        options["n_jobs"] = 1
-    if "n_boot" in options or model is nb.NetworkBootstrap:
-        model(matrix, statistics, data).fit(**options | {"n_boot": 2})  # Compiles.
-    return seconds(lambda: model(matrix, statistics, data).fit(**options))
+
+    def fit(**changes):
+        return nb.NetworkBootstrap(matrix, statistics, data, dim=dim).fit(
+            n_jobs=1, **options | changes
+        )
+
+    fit(n_boot=2)  # Compiles.
+    return seconds(fit)
 
 
 def pipeline_seconds(name):
@@ -88,17 +90,11 @@ def or_refused(*arguments, **options):
         return "refused"
 
 
-def models():
-    """Default statistics and settings."""
-    print_header("model", *LARGE)
-    (term,) = nb.NetworkBootstrap(nx.karate_club_graph(), "density").terms
-    for label in nb.models.supported_methods(term):
-        model = getattr(nb, label)
-        model(nx.karate_club_graph()).fit()
-        print_row(f"`{label}`", *(or_refused(name, None, model) for name in LARGE))
-    for dim in (64, "elbow", "eigcv", "ecv"):
-        model = partial(nb.NetworkBootstrap, dim=dim)
-        print_row(f"`dim={dim!r}`", *(or_refused(name, None, model) for name in LARGE))
+def dimensions():
+    """The default statistics."""
+    print_header("dimension", *LARGE)
+    for dim in ("auto", 64, "elbow", "eigcv", "ecv"):
+        print_row(f"`dim={dim!r}`", *(or_refused(name, None, dim) for name in LARGE))
 
 
 def memory():
@@ -113,7 +109,7 @@ def memory():
 
 
 def main():
-    parts = {part.__name__: part for part in (networks, terms, models, memory)}
+    parts = {part.__name__: part for part in (networks, terms, dimensions, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=list(parts))
     with threadpool_limits(1):
