@@ -22,7 +22,6 @@ from experiment import (
 from joblib import Parallel, delayed
 
 import netboot as nb
-from netboot.terms.base import Draw
 
 FORMULA = "~ avg_path_length"
 COLOURS = {"Empirical graphon": RED, "Parametric": GREEN, "RDPG": BLUE}
@@ -32,8 +31,7 @@ def connected_networks(n: int, rng: np.random.Generator) -> Iterator[tuple[nb.Ne
     """Draws from the true model, each with its average path length."""
     while True:
         network = nb.simulate.rdpg(n, rng=rng)
-        model = nb.NetworkBootstrap(network, "~ largest_component + avg_path_length")
-        share, length = (term.evaluate(Draw(network.graph)) for term in model.terms)
+        share, length = nb.evaluate(network, "~ largest_component + avg_path_length")
         if share == 1:
             yield network, length
 

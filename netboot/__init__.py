@@ -4,6 +4,7 @@ from netboot import simulate
 from netboot.analysis.compare import Comparison, compare
 from netboot.analysis.coverage import coverage_study
 from netboot.analysis.distances import graph_matching_distance, network_wasserstein
+from netboot.analysis.evaluate import evaluate
 from netboot.analysis.latent_tests import (
     LatentTestResult,
     latent_distribution_test,
@@ -50,6 +51,7 @@ __all__ = [
     "VertexBootstrap",
     "compare",
     "coverage_study",
+    "evaluate",
     "graph_matching_distance",
     "latent_distribution_test",
     "latent_group_test",

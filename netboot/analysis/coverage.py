@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netboot.analysis.evaluate import evaluate
 from netboot.arrays import Floats
 from netboot.checks import NetbootWarning, check_integer, first_few
 from netboot.models.base import Model
@@ -20,8 +21,6 @@ from netboot.resampling.spread import MODEL_FREE
 from netboot.results.intervals import scores_of
 from netboot.results.results import BootstrapResults
 from netboot.seeds import RngLike, Seed
-from netboot.terms.base import Draw
-from netboot.terms.binding import bind_terms
 
 _MEASURES = ("estimate", "se", "lower", "upper", "model_free", "seconds")
 
@@ -153,16 +152,8 @@ class _Study:
         return model(network, self.statistics).fit(**options)
 
     def true_values(self, chunk: range, names: pd.Index) -> Floats:
-        table = np.full((len(chunk), len(names)), np.nan)
-        for row, index in zip(table, chunk, strict=True):
-            network = self.network("truth", index)
-            values: dict[str, float] = {}
-            for term in bind_terms(self.statistics, network):
-                if not term.needs_positions:
-                    term, value = term.observe(Draw(network.graph, is_observed=True))
-                    values.update(zip(term.rows, np.ravel(value), strict=True))
-            row[:] = [values.get(name, np.nan) for name in names]
-        return table
+        found = (evaluate(self.network("truth", index), self.statistics) for index in chunk)
+        return np.array([[values.get(name, np.nan) for name in names] for values in found])
 
     def trials(self, chunk: range, methods: list[Any], names: pd.Index) -> Floats:
         table = np.full((len(chunk), len(methods), len(names), len(_MEASURES)), np.nan)

@@ -94,14 +94,15 @@ def _method_notes(estimates: Sequence[Estimate]) -> Iterator[str]:
         if method in _METHODS:
             yield f"{method}: uncertainty from {_METHODS[method]}."
     for fell_back, outcome in (
-        (True, "So these are model-free"),
-        (False, "The intervals of these rest on it all the same, and may mislead"),
+        (True, "so they are model-free"),
+        (False, "yet their intervals rest on it and may mislead"),
     ):
         failed = [e for e in estimates if _misfits(e) and (e.method == MODEL_FREE) == fell_back]
         if failed:
             reasons = "; ".join(f"{each.name} ({_misfit(each)})" for each in failed[:8])
             yield (
-                f"The latent-space model failed some fit checks. {outcome}: {reasons}"
+                f"The latent-space model fails the fit check for these terms, {outcome}: "
+                f"{reasons}"
                 + ("; and others in diagnostics.fit_check." if len(failed) > 8 else ".")
             )
 
@@ -111,7 +112,7 @@ def _misfit(estimate: Estimate) -> str:
     assert check is not None
     if abs(check.shift) > MOST_SHIFT or not math.isfinite(check.ratio):
         return f"the model gives {number(check.model_mean)}"
-    return f"its spread is {check.ratio:.2f} times the observed"
+    return f"the model's spread is {check.ratio:.2f} times the data's"
 
 
 def _row_notes(estimates: Sequence[Estimate]) -> Iterator[str]:
