@@ -33,7 +33,8 @@ def evaluate(network: Any, statistics: Any = None, data: pd.DataFrame | None = N
     dtype: float64
     """
     network = Network(network).with_data(data)
-    observed, values = Draw(network.graph, is_observed=True), {}
+    observed = Draw(network.graph, is_observed=True)
+    values: dict[str, float] = {}
     with np.errstate(all="ignore"):
         for term in bind_terms(statistics, network):
             term, value = (term, np.nan) if term.needs_positions else term.observe(observed)

@@ -7,7 +7,13 @@ import numpy as np
 
 from netboot.arrays import Flags, Floats
 from netboot.checks import check_choice, check_integer
-from netboot.latent.spectrum import GraphMatrix, count_beyond, dominant_eigenpairs, scree
+from netboot.latent.spectrum import (
+    GraphMatrix,
+    check_eigenvectors_fit,
+    count_beyond,
+    dominant_eigenpairs,
+    scree,
+)
 from netboot.network.graph import Graph
 
 # Real networks have hundreds of significant eigenvalues, and all later work grows with each.
@@ -29,6 +35,8 @@ def check_dim(dim: int | str, n: int) -> None:
             f"dim={dim} is too large for a network of {n} vertices. "
             f"Use a dimension below {n}, or dim='auto'."
         )
+    else:
+        check_eigenvectors_fit("dim", dim, n)
 
 
 def choose_dimension(graph: Graph, dim: int | str) -> int:

@@ -46,12 +46,8 @@ class Graph:
 
     def __getstate__(self) -> dict[str, Any]:
         # Workers can recompute the other forms faster than they can receive them.
-        return {
-            "n": self.n,
-            "memo": {},
-            "_given": self._given,
-            self._given: vars(self)[self._given],
-        }
+        kept = ("n", "ids", "_given", self._given)
+        return {"memo": {}} | {name: value for name, value in vars(self).items() if name in kept}
 
     @_once
     def ids(self) -> Ints:

@@ -30,6 +30,11 @@ class EdgeModel:
         if n > _ALWAYS_DENSE:
             cells = _Cells.split(self.positions, self.signs, n)
             candidates = cells.candidates(np.bincount(cells.of_vertex) * n / len(positions))
+            if candidates > MAX_EDGES:
+                raise ValueError(
+                    f"A network of {n:,} vertices from this model has up to {candidates:.2g} edges, "
+                    f"and the limit is {MAX_EDGES:.2g}. Use fewer vertices, or a sparser model."
+                )
             if n > MAX_BIT_ROWS or _skipping_is_faster(n, len(self.signs), candidates):
                 self._cells = cells
 
@@ -70,14 +75,11 @@ class EdgeModel:
         right = self.positions.take(origin[order], axis=0)
         candidates = cells.candidates(sizes)
         # Ten standard deviations of room. Pages that are never written cost no memory.
-        edges = np.empty(
-            (2, min(int(candidates + 10 * candidates**0.5) + 100, MAX_EDGES)), np.int32
-        )
+        edges = np.empty((2, int(candidates + 10 * candidates**0.5) + 100), np.int32)
         count = sampling.draw_sparse(
             key, right * self.signs, right, order, starts, cells.bounds, edges
         )
-        if count < 0:
-            raise ValueError(f"The model gives more than {MAX_EDGES:,} edges, which is the limit.")
+        assert count >= 0, "more edges than ten standard deviations of room"
         return Graph(len(origin), edges=(edges[0, :count], edges[1, :count]))
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from netboot.arrays import Floats
 from netboot.checks import check_integer
 from netboot.compiled.lanes import WIDTH
-from netboot.latent.spectrum import largest_eigenpairs
+from netboot.latent.spectrum import check_eigenvectors_fit, largest_eigenpairs
 from netboot.network import paths
 from netboot.network.network import Network
 from netboot.terms.base import Draw, GraphTerm, Term
@@ -101,6 +101,7 @@ def largest_component(network: Network) -> Term:
 def eigenvalue(network: Network, k: int = 1) -> Term:
     """The `k`-th largest eigenvalue of the adjacency matrix."""
     k = check_integer("k", k)
+    check_eigenvectors_fit("k", min(k, network.n_nodes), network.n_nodes)
 
     def compute(draw: Draw) -> float:
         return largest_eigenpairs(draw.graph, k)[0][-1] if k <= draw.graph.n else np.nan
