@@ -65,3 +65,13 @@ def test_the_fit_check_tells_a_right_model_from_a_wrong_one():
     assert set(insisted.methods) == {"network"}
     assert not insisted.diagnostics.fit_check["passed"].any()
     assert insisted.summary().as_text().count("fit check failed") == 2
+
+
+def test_path_length_from_sampled_sources_has_the_true_standard_error(monkeypatch):
+    monkeypatch.setattr("netboot.network.paths.EXACT_ONCE", 0)
+    monkeypatch.setattr("netboot.network.paths.EXACT_REPEATEDLY", 0)
+    generator = partial(rdpg, 2500, sparsity=0.02)
+    (row,) = study(generator, "avg_path_length", n_trials=8, n_truth=300, n_boot=100).itertuples()
+    assert 0.85 < row.se_ratio < 1.25
+    summary = nb.NetworkBootstrap(generator(rng=0), "avg_path_length").fit(n_boot=10).summary()
+    assert "512 sampled" in " ".join(summary.as_text().split())

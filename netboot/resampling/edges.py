@@ -32,8 +32,8 @@ class EdgeModel:
             candidates = cells.candidates(np.bincount(cells.of_vertex) * n / len(positions))
             if candidates > MAX_EDGES:
                 raise ValueError(
-                    f"A network of {n:,} vertices from this model has up to {candidates:.2g} edges, "
-                    f"and the limit is {MAX_EDGES:.2g}. Use fewer vertices, or a sparser model."
+                    f"A network of {n:,} vertices from this model has up to {candidates:.2g} "
+                    f"edges, and the limit is {MAX_EDGES:.2g}. Use fewer vertices."
                 )
             if n > MAX_BIT_ROWS or _skipping_is_faster(n, len(self.signs), candidates):
                 self._cells = cells

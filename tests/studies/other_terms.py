@@ -1,6 +1,6 @@
 """Coverage and width of the default intervals for terms beyond the calibration grid.
 
-python -m tests.studies.other_terms [SCENARIO ...] [--trials 500]
+python -m tests.studies.other_terms [SCENARIO ...] [--trials 400]
 """
 
 import argparse
@@ -52,7 +52,7 @@ TERMS = [
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("scenarios", nargs="*", default=["beta200", "hubs", "caltech"])
-    parser.add_argument("--trials", type=int, default=500)
+    parser.add_argument("--trials", type=int, default=400)
     parser.add_argument("--jobs", type=int, default=-1)
     options = parser.parse_args()
     studies = [
