@@ -98,3 +98,14 @@ def test_a_function_gets_the_log_scale_only_if_it_cannot_be_negative():
 def test_a_connected_network_may_come_from_a_population_that_is_not_always():
     results = nb.NetworkBootstrap(nx.complete_graph(50), "largest_component").fit(rng=0)
     np.testing.assert_allclose(results.conf_int().iloc[0], [1 + np.log(0.025) / 50, 1])
+
+
+def test_correlations_are_the_true_ones_beside_a_term_that_is_no_count():
+    formula = "~ density + transitivity + avg_path_length"
+    networks = [nb.simulate.rdpg(300, sparsity=0.2, rng=seed) for seed in range(1200)]
+    truth = np.corrcoef([nb.evaluate(network, formula) for network in networks], rowvar=False)
+    correlations = []
+    for network in networks[:12]:
+        results = nb.NetworkBootstrap(network, formula).fit(n_boot=300, rng=0, n_jobs=1)
+        correlations.append(results.cov_params() / np.outer(results.bse, results.bse))
+    np.testing.assert_allclose(np.mean(correlations, axis=0), truth, atol=0.06)

@@ -21,6 +21,10 @@ from netboot.terms.counts import Count
 from netboot.terms.expression import combine
 from netboot.terms.smooth import CountTerm
 
+# Under the null the vertices usually add nothing. A floor at the whole of the edge noise would keep
+# only the upward errors in their part, and the test would reject 3% where it should 5%.
+_LEAST_SHARE = 0.75
+
 
 def paired_differences(
     first: Plan, second: Plan, order: Ints, rows: Sequence[str]
@@ -46,12 +50,12 @@ def paired_differences(
         spreads = count_spreads(plan, counts).by_name if counts else {}
         if others:
             spreads |= _swap_spreads(plan, others, partners, aligned)
-        return {
-            row: spreads[row].shape(plan, term, spreads[row].estimate(plan, term, row))
-            for term in [*counts, *map(_as_difference, others)]
-            for row in term.rows
-            if row in spreads
-        }
+        estimates = {}
+        for term in [*counts, *map(_as_difference, others)]:
+            for row in filter(spreads.__contains__, term.rows):
+                spread = replace(spreads[row], floor=_LEAST_SHARE * spreads[row].remainder)
+                estimates[row] = spread.shape(plan, spread.estimate(plan, term, row))
+    return estimates
 
 
 @dataclass(frozen=True)
@@ -129,8 +133,9 @@ def _swap_spreads(
         observed = observed[: len(groups)]
         if max(np.isnan(each).mean() for each in (moved, observed)) < 0.5:
             influence, of_noise = (influence_of(e, n, groups.shape[1]) for e in (observed, moved))
-            first_order = max(float(influence @ influence - of_noise @ of_noise), 0.0)
-            spreads[row] = Spread(influence, first_order, float(np.nanvar(whole, ddof=1)))
+            noise = float(np.nanvar(whole, ddof=1))
+            excess = float(influence @ influence - of_noise @ of_noise)
+            spreads[row] = Spread(influence, noise + excess, noise, floor=noise)
     return spreads
 
 

@@ -75,12 +75,12 @@ def deletion_spreads(
         jackknife = float(influence @ influence)
         second = _second_differences(double - single[pairs].sum(axis=1), weights)
         variance = max(jackknife - second * 2 / 3, jackknife / 2)
-        remainder = min(second, variance)
         is_stepped = len(np.unique(defined.astype(np.float32))) < min(_FEWEST_DISTINCT, count / 4)
         spreads[row] = Spread(
             influence,
-            variance - remainder,
-            remainder,
+            variance,
+            min(second, variance),
+            floor=None,
             noise=math.sqrt((1 - 1 / size) / (2 * count)),
             is_stepped=is_stepped,
         )

@@ -12,6 +12,7 @@ from netboot.resampling.conditions import Condition
 from netboot.resampling.deletion import deletion_spreads
 from netboot.resampling.estimate import Estimate, FitCheck, from_replicates
 from netboot.resampling.fit_check import check_fit
+from netboot.resampling.joint import joint_loadings
 from netboot.resampling.networks import draw_replicates
 from netboot.resampling.overlap import count_spreads
 from netboot.resampling.plan import Plan, rows_of
@@ -72,7 +73,11 @@ class LatentBootstrap:
             for each in estimates
         ]
         pooled = [plan.pool(each, plan.n_groups) for each in influences if each is not None]
-        return estimates, np.transpose(pooled) if len(pooled) == len(estimates) else None
+        if len(pooled) < len(estimates):
+            return estimates, None
+        errors = np.array([spreads.get(each.name, each).se for each in estimates])
+        is_count = [isinstance(term, CountTerm) for term in plan.terms for _ in term.rows]
+        return estimates, joint_loadings(np.transpose(pooled), errors, is_count, count_loadings)
 
     def _spreads(self) -> tuple[dict[str, Spread], Floats | None]:
         """The observed edges' view of each row that has one."""
@@ -148,7 +153,7 @@ class LatentBootstrap:
             len(spread.influence) >= min(plan.n, _GROUPS_THAT_SHOW_TAILS)
             or estimate.method != "network"
         ):
-            estimate = spread.shape(plan, term, estimate)
+            estimate = spread.shape(plan, estimate)
         return replace(estimate, check=check)
 
 

@@ -23,7 +23,7 @@ from netboot.terms.smooth import CountTerm
 
 @dataclass(frozen=True, eq=False)
 class CountSpreads:
-    """Each term's spread, and a matrix F whose FᵀF is their covariance, up to each one's scale."""
+    """Each term's spread, and a matrix F whose FᵀF is their covariance."""
 
     by_name: dict[str, Spread]
     loadings: Floats
@@ -41,9 +41,8 @@ def count_spreads(plan: Plan, terms: Sequence[CountTerm]) -> CountSpreads:
     jackknife, by_name = gram(influences), {}
     for i, each in enumerate(near):
         counted, remainder = _glued_parts(graph, each, each) if is_small[i] else thinning.parts(i)
-        # The unbiased total stands, but it cannot be below the remainder, nor that below zero.
         total, remainder = jackknife[i, i] - counted + remainder, max(remainder, 0.0)
-        by_name[each.term.name] = Spread(influences[i], max(total - remainder, 0.0), remainder)
+        by_name[each.term.name] = Spread(influences[i], total, remainder, floor=remainder)
     errors = np.array([spread.se for spread in by_name.values()])
     return CountSpreads(by_name, _loadings([jackknife - joint[0], joint[1]], errors))
 
@@ -71,4 +70,4 @@ def _loadings(parts: Sequence[Floats], errors: Floats) -> Floats:
     for part in parts:
         variances, directions = np.linalg.eigh(part / np.outer(scale, scale))
         blocks.append((directions * np.sqrt(variances.clip(0))).T)
-    return np.vstack(blocks)
+    return np.vstack(blocks) * scale

@@ -61,9 +61,9 @@ def sampled_spread(
     batches = np.tensordot(slopes, by_count, 1)
     k = len(batches)
     with_others = np.sum(batches * (batches.sum(axis=0) - batches), axis=1) / (k - 1)
-    counted_again = overlaps.influence @ overlaps.influence - overlaps.first_order
-    first_order = max(float(with_others.mean() - counted_again), 0.0)
-    spread = Spread(batches.mean(axis=0), first_order, overlaps.remainder)
+    excess = overlaps.influence @ overlaps.influence - overlaps.unbiased
+    unbiased = float(with_others.mean() - excess)
+    spread = replace(overlaps, influence=batches.mean(axis=0), unbiased=unbiased)
     # The mean over pairs of batches is a U-statistic of order 2, and the standard error its root.
     error = with_others.std(ddof=1) / math.sqrt(k)
     return replace(spread, noise=float(error / spread.se**2) if spread.se else 0.0)

@@ -8,7 +8,6 @@ from netboot.resampling.estimate import Estimate
 from netboot.resampling.plan import Plan
 from netboot.resampling.weights import deviations, with_shape, with_spread
 from netboot.terms.base import Term
-from netboot.terms.smooth import CountTerm
 
 MODEL_FREE = "model-free"
 
@@ -20,28 +19,31 @@ class Spread:
     Attributes
     ----------
     influence : of each vertex, or of each group of them. Its squares sum to the jackknife variance.
-    first_order : the variance that single vertices explain.
+    unbiased : the variance, which may come out too low to be true.
     remainder : the variance of pairs and larger sets, which is mostly edge noise.
+    floor : the least that the variance is taken to be. None if the double counting was removed
+        as a share of the jackknife's variance rather than as an amount, and so needs none.
     noise : the relative Monte Carlo error of the standard error, from deleting groups.
     is_stepped : whether the statistic moves in steps, where the jackknife is not consistent.
     """
 
     influence: Floats
-    first_order: float
+    unbiased: float
     remainder: float
+    floor: float | None
     noise: float = 0.0
     is_stepped: bool = False
 
     @property
     def se(self) -> float:
-        return math.sqrt(self.first_order + self.remainder)
+        return math.sqrt(max(self.unbiased, self.floor or 0.0))
 
-    def shape(self, plan: Plan, term: Term, estimate: Estimate) -> Estimate:
+    def shape(self, plan: Plan, estimate: Estimate) -> Estimate:
         """Give an estimate the skew and the tails that the influence shows."""
-        if not isinstance(term, CountTerm):  # Its correction is a share, not an amount.
+        if self.floor is None:
             return with_shape(plan, estimate, self.influence)
         excess = float(self.influence @ self.influence) - self.se**2
-        return with_shape(plan, estimate, self.influence, excess, self.remainder)
+        return with_shape(plan, estimate, self.influence, excess, self.floor)
 
     def estimate(self, plan: Plan, term: Term, row: str, method: str = MODEL_FREE) -> Estimate:
         # Pooled as the deletions are, so that all model-free terms share their weights.
