@@ -72,12 +72,12 @@ def check_eigenvectors_fit(name: str, k: int, n: int) -> None:
         )
 
 
-def largest_eigenpairs(graph: Graph, k: int) -> tuple[Floats, Floats]:
+def largest_eigenpairs(graph: Graph, k: int, tolerance: float = TIGHT) -> tuple[Floats, Floats]:
     """The k algebraically largest adjacency eigenvalues, falling, and their vectors in columns."""
     matrix = GraphMatrix(graph)
     # Eigenvalues after the first tend to lie in the noise, where Lanczos converges slowly.
     iterate = k == 1 or graph.n > _DENSE_IN_NOISE
-    found = _iterate(matrix, k, _by_value, TIGHT) if iterate else None
+    found = _iterate(matrix, k, _by_value, tolerance) if iterate else None
     if found is None:
         wanted = (graph.n - k, graph.n - 1)
         values, vectors = linalg.eigh(matrix.to_dense(), subset_by_index=wanted, check_finite=False)

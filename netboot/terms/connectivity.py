@@ -8,12 +8,15 @@ import numpy as np
 from netboot.arrays import Floats
 from netboot.checks import check_integer
 from netboot.compiled.lanes import WIDTH
-from netboot.latent.spectrum import check_eigenvectors_fit, largest_eigenpairs
+from netboot.latent.spectrum import TIGHT, check_eigenvectors_fit, largest_eigenpairs
 from netboot.network import paths
 from netboot.network.network import Network
 from netboot.terms.base import Draw, GraphTerm, Term
 from netboot.terms.registry import term
 from netboot.terms.support import REAL, SHARE, Support
+
+# An eigenvalue's error is about the square of its residual, so this leaves some nine digits.
+_REPLICATE_RESIDUAL = 1e-5
 
 
 def _of_distances(
@@ -104,7 +107,8 @@ def eigenvalue(network: Network, k: int = 1) -> Term:
     check_eigenvectors_fit("k", min(k, network.n_nodes), network.n_nodes)
 
     def compute(draw: Draw) -> float:
-        return largest_eigenpairs(draw.graph, k)[0][-1] if k <= draw.graph.n else np.nan
+        tolerance = TIGHT if draw.is_observed else _REPLICATE_RESIDUAL
+        return largest_eigenpairs(draw.graph, k, tolerance)[0][-1] if k <= draw.graph.n else np.nan
 
     return GraphTerm(
         compute=compute,
