@@ -158,8 +158,10 @@ class UserTerm(Term):
             result = self.statistic.func(argument)
         except Exception as error:
             where = "the observed network" if draw.is_observed else "a resampled network"
+            hint = "" if draw.is_observed else " (To redraw such networks, fit with condition=.)"
             raise StatisticError(
-                f"The statistic {self.name!r} failed on {where}: {type(error).__name__}: {error}"
+                f"The statistic {self.name!r} failed on {where}: "
+                f"{type(error).__name__}: {error}{hint}"
             ) from error
         # networkx's degrees look like a mapping, but iterate as pairs.
         return dict(result) if type(result).__name__ == "DegreeView" else result
