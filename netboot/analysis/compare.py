@@ -7,15 +7,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from netboot.checks import first_few
-from netboot.results.figures import draw_intervals, interval_label, literal, panels
+from netboot.results.figures import MOST_PANELS, draw_intervals, interval_label, literal, panels
 from netboot.results.intervals import scores_of
 from netboot.results.results import BootstrapResults
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
     from statsmodels.iolib.summary import Summary
-
-_MOST_PANELS = 24
 
 
 class Comparison:
@@ -112,7 +110,7 @@ class Comparison:
         shown = known if terms is None else [terms] if isinstance(terms, str) else list(terms)
         if not shown or not set(shown) <= set(known):
             raise ValueError(f"terms must name some of {first_few(known, 12)}; got {terms!r}.")
-        shown, names = shown[:_MOST_PANELS], list(self.results)
+        shown, names = shown[:MOST_PANELS], list(self.results)
         columns = 2 if len(shown) == 4 else 3
         figure, axes = panels(len(shown), columns, 2.6, 0.27 * len(names) + 0.6, sharey=True)
         figure.set_figwidth(2.6 * min(columns, len(shown)) + 2.2)  # With room for the names.

@@ -21,7 +21,7 @@ from netboot.portable import Portable
 from netboot.resampling.conditions import Condition
 from netboot.resampling.estimate import Estimate
 from netboot.resampling.goodness import goodness_of_fit
-from netboot.resampling.plan import Plan
+from netboot.resampling.plan import Plan, rows_of
 from netboot.resampling.runner import Progress, Runner
 from netboot.resampling.samplers import Sampler
 from netboot.results.record import FitInfo, Record
@@ -68,7 +68,7 @@ class Model(Portable):
         self.terms = bind_terms(statistics, self.network)
         label = parse_formula(statistics).label if isinstance(statistics, str) else None
         self.endog_names: str = label or self.network.name or "network"
-        self.exog_names = [row for term in self.terms for row in term.rows]
+        self.exog_names = rows_of(self.terms)
 
     @classmethod
     def from_formula(

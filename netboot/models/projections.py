@@ -9,7 +9,7 @@ import pandas as pd
 from netboot.arrays import Floats
 from netboot.checks import check_choice, first_few
 from netboot.models.competitor import Competitor
-from netboot.resampling.deletion import influence_of
+from netboot.resampling.deletion import vertex_influence
 from netboot.resampling.estimate import Estimate, from_replicates
 from netboot.resampling.expansion import (
     Expansion,
@@ -103,7 +103,7 @@ class NetworkJackknife(Competitor):
         missing, se, influence = np.isnan(values), math.nan, None
         if plan.n - missing.sum() > 1:
             se = math.sqrt(plan.n * np.nanvar(values))
-            influence = np.where(missing, np.nan, influence_of(values, plan.n, 1))
+            influence = vertex_influence(values)
         return Estimate.of(
             plan, term, row, self.method, values, se, is_resampled=False, influence=influence
         )

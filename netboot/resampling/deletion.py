@@ -52,6 +52,11 @@ def influence_of(without: Floats, n: int, size: int) -> Floats:
     return np.where(defined, without[defined].mean() - without, 0.0) * scale
 
 
+def vertex_influence(without: Floats) -> Floats:
+    """The influence that users see, from single deletions: NaN where one was undefined."""
+    return np.where(np.isnan(without), np.nan, influence_of(without, len(without), 1))
+
+
 def deletion_spreads(
     plan: Plan, terms: Sequence[Term], n_groups: int, condition: Condition | None = None
 ) -> dict[str, Spread]:

@@ -23,11 +23,9 @@ def check_fit(model: Estimate, spread: Spread, noise: float, same_target: bool =
     is_comparable = same_target and not spread.is_stepped
     gap, unit = model.mean - model.value, model_se if spread.is_stepped else free_se
     shift = 0.0 if abs(gap) <= negligible else _quotient(gap, unit)
-    ratio = (
-        (1.0 if model_se == free_se else _quotient(model_se, free_se))
-        if is_comparable
-        else math.nan
-    )
+    ratio = math.nan
+    if is_comparable:
+        ratio = 1.0 if model_se == free_se else _quotient(model_se, free_se)
     slack = math.exp(math.hypot(noise, 2 * spread.noise))
     agrees = _LOWEST_RATIO / slack <= ratio <= _HIGHEST_RATIO * slack
     passed = abs(shift) <= MOST_SHIFT and (agrees or not is_comparable)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from netboot.arrays import Floats
-from netboot.resampling.deletion import delete, influence_of
+from netboot.resampling.deletion import delete, vertex_influence
 from netboot.resampling.overlap import leave_one_out
 from netboot.resampling.plan import Plan, rows_of
 from netboot.terms.smooth import CountTerm
@@ -22,7 +22,5 @@ def exact_influence(plan: Plan, term_names: set[str]) -> dict[str, Floats]:
         table = delete(plan, others, plan.groups(plan.n))
         for row, without in zip(rows_of(others), table.T, strict=True):
             if not np.isnan(without).all():
-                influence[row] = np.where(
-                    np.isnan(without), np.nan, influence_of(without, plan.n, 1)
-                )
+                influence[row] = vertex_influence(without)
     return influence

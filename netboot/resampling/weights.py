@@ -13,6 +13,8 @@ from netboot.resampling.plan import MOST_GROUPS, Plan
 
 _N_PIVOTS = 2000
 _FEWEST_DF = 2.0
+# A resample that misses the only influential vertex has no variance, and an infinite pivot.
+_WIDEST_PIVOT = float(special.stdtrit(_FEWEST_DF, 1 - 1 / _N_PIVOTS))
 
 
 def resample(key: np.uint64, n: int, size: int) -> Ints:
@@ -64,15 +66,10 @@ def with_shape(
     return replace(
         estimate,
         df=max(df, _FEWEST_DF),
-        pivots=pivots.clip(-_widest(), _widest()),
+        pivots=pivots.clip(-_WIDEST_PIVOT, _WIDEST_PIVOT),
         acceleration=float(centred @ np.square(centred) / (6 * size**3)),
         influence=influence if len(influence) == plan.n else None,
     )
-
-
-def _widest() -> float:
-    # A resample that misses the only influential vertex has no variance, and an infinite pivot.
-    return float(special.stdtrit(_FEWEST_DF, 1 - 1 / _N_PIVOTS))
 
 
 def _sums(keys: Bits, values: Floats) -> Floats:

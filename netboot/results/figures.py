@@ -12,6 +12,7 @@ from netboot.checks import import_extra
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 BLUE, VERMILION, *_, SKY = COLOURS
 GREY = "#999999"
+MOST_PANELS = 24
 
 
 def panels(

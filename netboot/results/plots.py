@@ -13,6 +13,7 @@ from netboot.results.figures import (
     BLUE,
     COLOURS,
     GREY,
+    MOST_PANELS,
     SKY,
     VERMILION,
     draw_intervals,
@@ -26,7 +27,6 @@ from netboot.results.record import Record, SavedModel
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_MOST_PANELS = 24
 _MOST_ROWS = 20
 _MOST_POINTS = 20_000
 _GOF_AXES = {
@@ -62,7 +62,7 @@ class Plots:
         3
         """
         selected, scores = self.record.select(terms), scores_of(alpha)
-        estimates = selected[:_MOST_PANELS]
+        estimates = selected[:MOST_PANELS]
         if not any(len(each.replicates) for each in estimates):
             raise ValueError(f"{self.record.info.title} draws no replicates. Use plot_intervals.")
         figure, axes = panels(len(estimates), 2 if len(estimates) == 4 else 3, 3.0, 2.1)
