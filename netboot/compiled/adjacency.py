@@ -7,7 +7,7 @@ import numpy as np
 
 from netboot._util.arrays import Bits, Floats, Ints
 from netboot.compiled.jit import inline, kernel
-from netboot.compiled.lanes import VERTICES, WIDTH, WORDS, load, popcount, store, trailing_zeros
+from netboot.compiled.lanes import VERTICES, WIDTH, WORDS, load, store, trailing_zeros
 
 ONE = np.uint64(1)
 
@@ -51,15 +51,6 @@ def fill_bits(first: Ints, second: Ints, rows: Bits) -> None:
         u, v = np.uint32(first[edge]), np.uint32(second[edge])
         rows[u, v >> 6] |= bit(v)
         rows[v, u >> 6] |= bit(u)
-
-
-@kernel
-def degrees_of_bits(rows: Bits, degrees: Ints) -> None:
-    for u in range(rows.shape[0]):
-        degree = 0
-        for word in range(rows.shape[1]):
-            degree += popcount(rows[u, word])
-        degrees[u] = degree
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The one way that kernels are compiled."""
 
+import gc
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -41,23 +42,28 @@ def arithmetic(function: Function) -> Function:
 
 
 def _compile_lazily(function: Callable[..., Any], **options: Any) -> Any:
-    """Even under NUMBA_DISABLE_JIT: vector instructions and wrapping sums have no Python form."""
-    if not numba.config.DISABLE_JIT:
-        return numba.njit(error_model="numpy", **options)(function)
-    with _jit_enabled():
-        compiled = _compile_lazily(function, **options)
-    compiled.compile = _jit_enabled()(compiled.compile)
+    with _compiling():
+        compiled = numba.njit(error_model="numpy", no_rewrites=True, **options)(function)
+    compiled.compile = _compiling()(compiled.compile)
     return compiled
 
 
 @contextmanager
-def _jit_enabled() -> Iterator[None]:
+def _compiling() -> Iterator[None]:
+    """Override NUMBA_DISABLE_JIT, since vector instructions and wrapping sums have no Python form.
+
+    The garbage collector waits meanwhile. Its searches would take a fifth of the time.
+    """
     with global_compiler_lock:
-        before, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+        was_disabled, numba.config.DISABLE_JIT = numba.config.DISABLE_JIT, False
+        was_collecting = gc.isenabled()
+        gc.disable()
         try:
             yield
         finally:
-            numba.config.DISABLE_JIT = before
+            numba.config.DISABLE_JIT = was_disabled
+            if was_collecting:
+                gc.enable()
 
 
 class _Cache(FunctionCache):

@@ -32,8 +32,9 @@ def resample_sums(keys: Bits, values: Floats, vertices: Bits, sums: Floats) -> N
             vertices[slot] = _vertex(keys[replicate], slot, n)
         total, squares = 0.0, 0.0
         for slot in range(n):
-            total += values[vertices[slot]]
-            squares += values[vertices[slot]] ** 2
+            value = values[vertices[slot]]
+            total += value
+            squares += value * value
         sums[0, replicate] = total
         sums[1, replicate] = squares
 

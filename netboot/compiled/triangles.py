@@ -37,8 +37,8 @@ def triangles_of_edges(first: Ints, second: Ints, degrees: Ints, triangles: Ints
 
 @kernel
 def _close_bits(rows: Bits, triangles: Ints, start: int, budget: int) -> int:
-    n, n_words = rows.shape
-    for u in range(start, n):
+    n_words = rows.shape[1]
+    for u in range(start, len(rows)):
         if budget <= 0:
             return u
         mask = bits_above(u)
@@ -61,7 +61,7 @@ def _close_bits(rows: Bits, triangles: Ints, start: int, budget: int) -> int:
                 triangles[np.uint64(v)] += shared
         # Each triangle was met along both of its edges at u.
         triangles[u] = (triangles[u] + through_u) // 2
-    return int(n)
+    return len(rows)
 
 
 @inline

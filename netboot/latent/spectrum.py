@@ -72,7 +72,7 @@ class GraphMatrix:
         return product
 
     def to_dense(self) -> Floats:
-        dense = self.graph.to_sparse().toarray()
+        dense = self.graph.to_dense()
         if self.diagonal is not None:
             dense += np.roll(np.diag(self.diagonal), self.shift, axis=1)
         return dense if self.scale is None else dense * np.outer(self.scale, self.scale)

@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import comb
 
+import numpy as np
+
 from netboot.motifs.observed import total_count, vertex_counts
 from netboot.motifs.shapes import C4, DIAMOND, EDGE, K3, P3, Motif
 from netboot.network.graph import Graph
@@ -15,6 +17,7 @@ from netboot.network.incidence import per_graph
 SMALL_MOTIFS = (EDGE, P3, K3)
 # Room for two copies that do not overlap.
 MIN_VERTICES = 6
+_MAX_TABULATED = 128
 
 
 @per_graph
@@ -39,12 +42,23 @@ def _overlaps(graph: Graph, a: Motif, b: Motif) -> list[Fraction]:
     degrees = graph.degrees.astype(float)
     s_t = 2 * float(degrees @ graph.triangles) - 6 * closed
     if b == K3:
-        t_t = 3 * closed + 2 * total_count(graph, DIAMOND)
+        t_t = 3 * closed + 2 * _count_of(graph, DIAMOND)
         on_two, on_three = (t_t, closed) if a == K3 else (s_t + t_t, 3 * closed)
     else:
         s_s = float((degrees - 1) @ (vertex_counts(graph, P3) + degrees * (degrees - 1) / 2))
-        on_two, on_three = s_s + 2 * s_t + paths + 4 * total_count(graph, C4), paths + 6 * closed
+        on_two, on_three = s_s + 2 * s_t + paths + 4 * _count_of(graph, C4), paths + 6 * closed
     return [on_none, *map(Fraction, (on_one, on_two, on_three))]
+
+
+def _count_of(graph: Graph, motif: Motif) -> float:
+    """The 4-cycles or the diamonds. A small graph's come from a table, so no kernel is compiled."""
+    if graph.n > _MAX_TABULATED:
+        return total_count(graph, motif)
+    joined = graph.to_dense()
+    common = np.triu(joined @ joined, 1)
+    squares = common * (common - 1) / 2
+    # A pair and two common neighbours make a 4-cycle, which the other two would also make.
+    return float(squares.sum() / 2 if motif == C4 else np.vdot(squares, joined))
 
 
 def parts_by_order(

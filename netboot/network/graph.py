@@ -119,11 +119,10 @@ class Graph:
     def degrees(self) -> Ints:
         if self._given == "csr":
             return np.diff(self.csr[0])
-        degrees = np.zeros(self.n, np.int64)
         if self._given == "bits":
-            adjacency.degrees_of_bits(self.bits, degrees)
-        else:
-            adjacency.degrees_of_edges(*self.edges, degrees)
+            return np.einsum("ij->i", np.bitwise_count(self.bits), dtype=np.int64)
+        degrees = np.zeros(self.n, np.int64)
+        adjacency.degrees_of_edges(*self.edges, degrees)
         return degrees
 
     @cached_attribute
@@ -209,6 +208,11 @@ class Graph:
             graph.weights = None if self.weights is None else self.weights[rows]
             graph.edge_data = None if self.edge_data is None else self.edge_data.take(rows)
         return graph
+
+    def to_dense(self) -> Floats:
+        """The symmetric matrix of 0 and 1."""
+        flags = np.unpackbits(self.bits.view(np.uint8), axis=1, count=self.n, bitorder="little")
+        return flags.astype(float)
 
     def to_sparse(self) -> sparse.csr_array:
         """The matrix of 0 and 1. It may share this graph's indices, so it must not be changed."""

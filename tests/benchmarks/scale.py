@@ -33,13 +33,7 @@ nb.NetworkBootstrap(matrix, formula).fit(rng=0, n_jobs=1)
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 print(time.process_time() - start, peak / (2**30 if sys.platform == "darwin" else 2**20))
 """
-FIRST_SUMMARY = """
-import networkx as nx
-import netboot as nb
-
-network = nx.gnp_random_graph(100, 0.1, seed=0)
-print(nb.NetworkBootstrap(network, "~ density + transitivity + avg_path_length").fit().summary())
-"""
+README_EXAMPLE = Path(__file__).parents[2] / "examples" / "quickstart.py"
 
 
 def python(code, *arguments, **environment):
@@ -64,11 +58,17 @@ def sizes(folder):
 
 def startup(folder):
     reference = seconds(partial(python, "import statsmodels.api"), 5, time.perf_counter)
-    summary = partial(python, FIRST_SUMMARY, NUMBA_CACHE_DIR=str(folder))
-    print_header("a new process", "time", "over `import statsmodels.api`")
-    for name, repeats in (("first ever use", 1), ("kernels cached", 5)):
-        duration = seconds(summary, repeats, time.perf_counter)
-        print_row(name, shown(duration), f"{duration / reference:.1f}")
+    first, cached = [], []
+    for attempt in range(3):
+        run = partial(
+            python, README_EXAMPLE.read_text("utf-8"), NUMBA_CACHE_DIR=str(folder / str(attempt))
+        )
+        first.append(seconds(run, 1, time.perf_counter))
+        cached.append(seconds(run, 1, time.perf_counter))
+    print_header("a new process", "time", "over `import statsmodels.api`", "over a cached run")
+    for name, duration in (("first ever use", min(first)), ("kernels cached", min(cached))):
+        ratios = (f"{duration / other:.2f}" for other in (reference, min(cached)))
+        print_row(name, shown(duration), *ratios)
 
 
 def main():
