@@ -45,7 +45,7 @@ def search_shared_edges(a: Network, b: Network) -> float:
 
 
 def _dense(network: Network) -> Floats:
-    return network.graph.to_sparse().toarray()
+    return network.graph.to_dense()
 
 
 @cache

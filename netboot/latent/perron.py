@@ -35,7 +35,7 @@ class _WeightedMatrix(GraphMatrix):
         return incident(self.graph, "in", weighted=True).to_sparse() @ vector
 
     def to_dense(self) -> Floats:
-        return incident(self.graph, "in", weighted=True).to_sparse().toarray()
+        return self.graph.to_dense(weighted=True).T
 
 
 def largest_weighted_eigenvalues(graph: Graph, k: int, tolerance: float) -> Floats:

@@ -209,10 +209,16 @@ class Graph:
             graph.edge_data = None if self.edge_data is None else self.edge_data.take(rows)
         return graph
 
-    def to_dense(self) -> Floats:
-        """The symmetric matrix of 0 and 1."""
-        flags = np.unpackbits(self.bits.view(np.uint8), axis=1, count=self.n, bitorder="little")
-        return flags.astype(float)
+    def to_dense(self, weighted: bool = False) -> Floats:
+        """The matrix of 0 and 1, or of the weights if there are any."""
+        values = self.weights if weighted and self.weights is not None else None
+        if self._given == "bits" and values is None:
+            flags = np.unpackbits(self.bits.view(np.uint8), axis=1, count=self.n, bitorder="little")
+            return flags.astype(float)
+        matrix = np.zeros((self.n, self.n))
+        for ends in [self.edges] if self.directed else [self.edges, self.edges[::-1]]:
+            matrix[ends] = 1.0 if values is None else values
+        return matrix
 
     def to_sparse(self) -> sparse.csr_array:
         """The matrix of 0 and 1. It may share this graph's indices, so it must not be changed."""

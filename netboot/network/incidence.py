@@ -52,6 +52,13 @@ def _incident(graph: Graph, side: Side, weighted: bool) -> Incident:
         return Incident(*graph.csr, None)
     first, second = graph.edges if side == "out" else graph.edges[::-1]
     arcs = [(first, second)] if graph.directed else [(first, second), (second, first)]
+    return list_arcs(graph, side, arcs, graph.weights if weighted else None)
+
+
+def list_arcs(
+    graph: Graph, side: Side, arcs: list[tuple[Ints, Ints]], weights: Floats | None
+) -> Incident:
+    """The lists on one side, in the order of some batches of near and far ends."""
     indptr = np.zeros(graph.n + 1, np.int64)
     np.cumsum(degrees_on(graph, side), out=indptr[1:])
 
@@ -61,8 +68,8 @@ def _incident(graph: Graph, side: Side, weighted: bool) -> Incident:
             adjacency.list_by_tail(tails, own, cursors, result)
         return result
 
-    weights = listed([graph.weights] * len(arcs), np.float64) if weighted else None
-    return Incident(indptr, listed([heads for _, heads in arcs], np.int32), weights)
+    values = None if weights is None else listed([weights] * len(arcs), np.float64)
+    return Incident(indptr, listed([heads for _, heads in arcs], np.int32), values)
 
 
 @per_graph

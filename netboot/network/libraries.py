@@ -1,12 +1,15 @@
 """Conversion from and to the graphs of networkx and igraph."""
 
-from collections.abc import Hashable, Iterator
+from collections import deque
+from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, compress
+from operator import setitem
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from netboot._util.arrays import Ints
 from netboot._util.checks import import_extra
 from netboot.network.attributes import attribute_table, table_of_records
 from netboot.network.graph import Graph
@@ -78,8 +81,9 @@ def to_networkx(graph: Graph, labels: pd.Index, attributes: pd.DataFrame | None)
     after: list[dict[Any, Any]] = [{} for _ in names]
     before = [{} for _ in names] if graph.directed else after
     first, second = graph.edges
-    for i, j, data in zip(first.tolist(), second.tolist(), edge_data, strict=True):
-        after[i][names[j]] = before[j][names[i]] = data
+    for lists, near, far in (before, second, first), (after, first, second):
+        # An empty deque runs the assignments without a Python loop.
+        deque(map(setitem, _picked(lists, near), _picked(names, far), edge_data), maxlen=0)
 
     # Filling networkx's dictionaries is several times faster than add_edges_from.
     result = nx.DiGraph() if graph.directed else nx.Graph()
@@ -91,10 +95,8 @@ def to_networkx(graph: Graph, labels: pd.Index, attributes: pd.DataFrame | None)
 
 
 def to_igraph(graph: Graph, labels: pd.Index, attributes: pd.DataFrame | None) -> Any:
-    first, second = graph.edges
-    result = import_extra("igraph").Graph(
-        graph.n, zip(first.tolist(), second.tolist(), strict=True), directed=graph.directed
-    )
+    ends = (_picked(range(graph.n), each) for each in graph.edges)
+    result = import_extra("igraph").Graph(graph.n, zip(*ends, strict=True), directed=graph.directed)
     for key, column in _vertex_columns(graph, attributes, "type", bool):
         result.vs[str(key)] = column.tolist()
     for key, column in _edge_columns(graph):
@@ -104,6 +106,11 @@ def to_igraph(graph: Graph, labels: pd.Index, attributes: pd.DataFrame | None) -
             labels.tolist()
         )
     return result
+
+
+def _picked(items: Sequence[Any], places: Ints) -> list[Any]:
+    """The items at these places. It makes no new objects, as a list of the places would."""
+    return np.fromiter(items, object, len(items)).take(places).tolist()
 
 
 Columns = Iterator[tuple[Hashable, pd.Series | np.ndarray]]

@@ -11,6 +11,7 @@ from netboot._util.arrays import Flags, Ints
 from netboot._util.checks import first_few
 from netboot.network.end_columns import named_ends
 from netboot.network.graph import Graph
+from netboot.network.incidence import Incident, incident, list_arcs
 from netboot.network.labels import (
     as_labels,
     check_labels,
@@ -83,17 +84,13 @@ def from_labelled(
 
 def to_sparse(graph: Graph) -> sparse.csr_array:
     """A matrix of the weights, or of ones, that shares nothing with the graph."""
-    if graph.weights is None:
-        matrix = graph.to_sparse()
-        matrix.indices, matrix.indptr = matrix.indices.copy(), matrix.indptr.copy()
-    else:
-        (tails, heads), weights = graph.edges, graph.weights
-        if not graph.directed:
-            tails, heads = np.concatenate([heads, tails]), np.concatenate([tails, heads])
-            weights = np.concatenate([weights, weights])
-        matrix = sparse.csr_array((weights, (tails, heads)), (graph.n, graph.n), float)
-    matrix.sort_indices()
-    return matrix
+    # Reading the arcs head by head, and listing them by tail, leaves each list sorted.
+    indptr, tails, weights = incident(graph, "in", graph.weights is not None)
+    heads = np.repeat(np.arange(graph.n, dtype=np.int32), np.diff(indptr))
+    starts, indices, values = list_arcs(graph, "out", [(tails, heads)], weights)
+    if len(indices) < 2**31:
+        starts = starts.astype(np.int32)  # Or SciPy would widen the indices.
+    return Incident(starts, indices, values).to_sparse()
 
 
 def _mismatch(

@@ -15,6 +15,7 @@ from netboot._util.checks import NetbootWarning, check_choice
 from netboot._util.fingerprints import fingerprint
 from netboot._util.threads import ignoring_warnings
 from netboot.network.edits import completed
+from netboot.network.matrices import to_sparse
 from netboot.network.network import Network
 from netboot.terms.label_dependence import depends_on_labels
 from netboot.terms.support import POSITIVE, REAL, SHARE, Support
@@ -206,8 +207,7 @@ class UserTerm(Term):
     def _argument(self, draw: Draw) -> Any:
         form = self.statistic.input
         if form in ("sparse", "dense"):
-            matrix = Network.from_graph(draw.graph).to_sparse()
-            return matrix if form == "sparse" else matrix.toarray()
+            return to_sparse(draw.graph) if form == "sparse" else draw.graph.to_dense(weighted=True)
         network = as_network(draw, self.labels, self.attributes)
         return network.to_networkx() if form == "networkx" else network.to_igraph()
 

@@ -80,14 +80,18 @@ class Replicate:
         return np.diff(totals, prepend=self.n)
 
 
-def poisson_edges(positions, rng):
-    """A Poisson number of edges for each dimension, less loops and repeats."""
-    n, codes = len(positions), []
-    for column in positions.T:
-        count, shares = rng.poisson(column.sum() ** 2 / 2), column / column.sum()
-        first, second = (np.repeat(np.arange(n), rng.multinomial(count, shares)) for _ in range(2))
+def poisson_edges(positions, rng, receivers=None):
+    """A Poisson number of edges for each dimension, less loops and repeats; or of arcs."""
+    n, codes, is_directed = len(positions), [], receivers is not None
+    for sides in zip(positions.T, (receivers if is_directed else positions).T, strict=True):
+        count = rng.poisson(sides[0].sum() * sides[1].sum() / (1 if is_directed else 2))
+        first, second = (
+            np.repeat(np.arange(n), rng.multinomial(count, side / side.sum())) for side in sides
+        )
         rng.shuffle(second)
-        codes.append((np.minimum(first, second) * n + np.maximum(first, second))[first != second])
+        if not is_directed:
+            first, second = np.minimum(first, second), np.maximum(first, second)
+        codes.append((first * n + second)[first != second])
     codes = np.sort(np.concatenate(codes))
     return np.divmod(codes[np.diff(codes, prepend=-1) > 0], n)
 
