@@ -43,7 +43,7 @@ def arithmetic(function: Function) -> Function:
 
 def _compile_lazily(function: Callable[..., Any], **options: Any) -> Any:
     with _compiling():
-        compiled = numba.njit(error_model="numpy", no_rewrites=True, **options)(function)
+        compiled = numba.njit(error_model="numpy", **options)(function)
     compiled.compile = _compiling()(compiled.compile)
     return compiled
 

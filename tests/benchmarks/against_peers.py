@@ -35,10 +35,9 @@ def fit(observed, source, n_boot):
 def ratio(name, kind, n, degree, n_boot):
     source, rng = spelling(name, kind), np.random.default_rng(0)
     draw = partial(KindReplicate, kind, rank_three_positions(n, degree), rng)
-    peers = [way for way in PEERS[name] if source and way(draw()) is not NotImplemented]
-    if not peers:
+    if source is None:
         return ""
-    theirs = min(seconds(lambda way=way: way(draw()), repeats=3) for way in peers)
+    theirs = min(seconds(lambda way=way: way(draw()), repeats=3) for way in PEERS[name])
     observed = draw()
     fit(observed, source, 2)
     ours = seconds(partial(fit, observed, source, n_boot))

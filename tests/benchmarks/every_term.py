@@ -47,11 +47,17 @@ def network_of(kind, n, seed=0):
 def spelling(name, kind):
     """The term's example, or None if it does not suit the kind."""
     entry = TERMS[name]
+    if kind.replace("weighted", "undirected") not in entry.kinds:
+        return None
+    if name in ("mean_weight", "mean_strength", "strength"):
+        return name if kind == "weighted" else None
     if kind != "weighted":
-        return entry.example if kind in entry.kinds else None
-    if "weighted" in entry.signature.parameters:
-        return f"{entry.example.rstrip(')')}{', ' if '(' in entry.example else '('}weighted=True)"
-    return name if name in ("mean_weight", "mean_strength", "strength") else None
+        return entry.example
+    if "weighted" not in entry.signature.parameters:
+        return None
+    # That of the degrees has no weighted form.
+    example = "assortativity('age')" if name == "assortativity" else entry.example
+    return f"{example.rstrip(')')}{', ' if '(' in example else '('}weighted=True)"
 
 
 def timings(source, kind, n, n_boot):

@@ -103,10 +103,6 @@ def _between_groups(r, kernel):
     return signs @ squareform(kernel(pdist(vectors * np.abs(values) ** 0.5, "sqeuclidean"))) @ signs
 
 
-def _only_unweighted(function):
-    return lambda r: function(r) if r.weights is None else NotImplemented
-
-
 # For each term, the ways to compute it. Terms that a peer would compute alike share a row.
 PEERS = {
     "degree": [lambda r: r.strengths],
@@ -130,9 +126,7 @@ PEERS = {
     "density": [lambda r: len(r.ends[0])],
     "mean_weight": [lambda r: r.weights.mean()],
     "degree_variance": [lambda r: r.degrees.var()],
-    "assortativity": [
-        _only_unweighted(lambda r: np.corrcoef(*(r.degrees[ends] for ends in r.ends)))
-    ],
+    "assortativity": [lambda r: np.corrcoef(*(r.degrees[ends] for ends in r.ends))],
     "absdiff": [lambda r: np.abs(r.ages[r.ends[0]] - r.ages[r.ends[1]]).mean()],
     "nodemix": [_mixing],
     "modularity": [_mixing],
