@@ -11,7 +11,8 @@ import numpy as np
 from netboot._util.arrays import Bits, Ints
 from netboot.compiled.adjacency import append_list
 from netboot.compiled.jit import inline, kernel
-from netboot.compiled.lanes import VERTICES, WORDS, add, both, count_bits, load, total, zeros
+from netboot.compiled.lanes import VERTICES, WORDS
+from netboot.compiled.triangles import codegree
 
 
 class Lists(NamedTuple):
@@ -52,16 +53,6 @@ def span(start: int, stop: int) -> np.int64:
     return np.int64(stop) - np.int64(start)
 
 
-@inline
-def _codegree(rows: Bits, u: int, v: int) -> int:
-    n_words = rows.shape[1]
-    counts = zeros()
-    for offset in range(0, n_words, WORDS):
-        common = both(load(rows, u * n_words + offset), load(rows, v * n_words + offset))
-        counts = add(counts, count_bits(common))
-    return total(counts)
-
-
 @kernel
 def arc_triangles_of_bits(
     lists: Lists, order: Ints, rows: Bits, counts: Ints, start: int, budget: int
@@ -73,7 +64,7 @@ def arc_triangles_of_bits(
         if steps > budget:
             return u
         for arc in range(upward[u], starts[u + 1]):
-            counts[arc] = _codegree(rows, order[u], order[heads[arc]])
+            counts[arc] = codegree(rows, order[u], order[heads[arc]])
             steps += rows.shape[1] // WORDS
     return len(upward)
 
@@ -89,7 +80,7 @@ def closed_four_walks_of_bits(
         steps += u * rows.shape[1] // WORDS
         from_u = degrees[u] * degrees[u]
         for v in range(u):
-            shared = _codegree(rows, u, v)
+            shared = codegree(rows, u, v)
             from_u += shared * shared
             walks[v] += shared * shared
         walks[u] = from_u

@@ -64,22 +64,26 @@ def draw_arcs(
 @kernel
 def pick_donors(
     key: np.uint64,
-    places: Floats,
+    levels: Floats,
+    lowest: float,
+    step: float,
     blur: float,
     ranks: Floats,
     window: float,
     donors: Ints,
     picked: Ints,
 ) -> None:
-    """Blur each place in a table of ranks, read the rank there, and pick a donor near it."""
-    count, last = len(donors), len(ranks) - 1.001
-    for pair in range(len(places)):
+    """Blur each level, read its rank in a table of even steps, and pick a donor near it."""
+    count, last, per_step = len(donors), len(ranks) - 1.001, 1 / step
+    for pair in range(len(levels)):
         word = random_word(key, pair)
         first = np.int64(word >> np.uint64(32)) * 2.0**-31 - 1
         second = np.int64(word & np.uint64(0xFFFFFFFF)) * 2.0**-31 - 1
-        place = min(max(places[pair] + blur * first, 0.0), last)
+        place = min(max((levels[pair] - lowest + blur * first) * per_step, 0.0), last)
         knot = np.uint32(place)
         rank = ranks[knot] + (place - knot) * (ranks[knot + 1] - ranks[knot])
         # Reflecting at both ends leaves every donor as likely as every other.
         rank = count - abs(count - abs(rank + window * second))
-        picked[pair] = donors[np.uint64(min(int(rank), count - 1))]
+        picked[pair] = min(int(rank), count - 1)
+    for pair in range(len(levels)):  # Without this look-up, the loop above vectorises.
+        picked[pair] = donors[np.uint64(picked[pair])]

@@ -2,52 +2,9 @@
 
 import numpy as np
 
-from netboot._util.arrays import Flags, Floats, Ints
+from netboot._util.arrays import Floats, Ints
 from netboot.compiled.jit import kernel
 from netboot.compiled.streams import BATCH, fill_batch, uniform
-
-# Keeps the distance smooth where two positions meet.
-SMOOTHING = 0.01
-
-
-@kernel
-def distance_loss(
-    first: Ints,
-    second: Ints,
-    is_edge: Flags,
-    weights: Floats,
-    positions: Floats,
-    factors: Floats,
-    floor: float,
-    by_position: Floats,
-    by_effect: Floats,
-) -> tuple[float, float]:
-    """Minus the log-likelihood, at odds of factor × factor × (exp(-distance) + floor).
-
-    It adds the slopes by the positions and by the logarithms of the factors, and returns the loss
-    and the slope by the logarithm of the floor.
-    """
-    loss, by_floor = 0.0, 0.0
-    for pair in range(len(first)):
-        u, v = np.uint32(first[pair]), np.uint32(second[pair])
-        square = SMOOTHING
-        for k in range(positions.shape[1]):
-            square += (positions[u, k] - positions[v, k]) ** 2
-        distance = np.sqrt(square)
-        nearness = np.exp(-distance)
-        odds = factors[u] * factors[v] * (nearness + floor)
-        loss += weights[pair] * np.log((1 + odds) / (odds if is_edge[pair] else 1.0))
-        slope = weights[pair] * (odds / (1 + odds) - is_edge[pair])
-        by_effect[u] += slope
-        by_effect[v] += slope
-        slope /= nearness + floor
-        by_floor += slope * floor
-        slope *= nearness / distance
-        for k in range(positions.shape[1]):
-            push = slope * (positions[u, k] - positions[v, k])
-            by_position[u, k] -= push
-            by_position[v, k] += push
-    return loss, by_floor
 
 
 @kernel
@@ -55,24 +12,56 @@ def expected_degrees(
     first: Ints, second: Ints, weights: Floats, odds: Floats, factors: Floats, moments: Floats
 ) -> None:
     """Add each vertex's mean degree and its variance, with each pair's odds times both factors."""
-    for pair in range(len(first)):
-        u, v = np.uint32(first[pair]), np.uint32(second[pair])
-        own = odds[pair] * factors[u] * factors[v]
-        rest = 1 / (1 + own)
-        mean = min(weights[pair] * own * rest, 1.0)
-        moments[u, 0] += mean
-        moments[v, 0] += mean
-        moments[u, 1] += mean * rest
-        moments[v, 1] += mean * rest
+    pair = np.uint64(0)
+    while pair < len(first):
+        # The pairs of one first vertex come together, so its sums can stay in registers.
+        u, total, variance = first[pair], 0.0, 0.0
+        while pair < len(first) and first[pair] == u:
+            v = np.uint32(second[pair])
+            own = odds[pair] * factors[u] * factors[v]
+            rest = 1 / (1 + own)
+            mean = min(weights[pair] * own * rest, 1.0)
+            total += mean
+            variance += mean * rest
+            moments[v, 0] += mean
+            moments[v, 1] += mean * rest
+            pair += np.uint64(1)
+        moments[u, 0] += total
+        moments[u, 1] += variance
 
 
 @kernel
-def list_partners(
-    order: Ints, first: Ints, second: Ints, levels: Ints, cursors: Ints, partners: Ints, kept: Ints
-) -> None:
-    """Enter each pair, in this order, in list 2 u of its first vertex and 2 v + 1 of its second."""
-    for pair in order:
-        u, v = first[pair], second[pair]
+def draw_by_level(
+    key: np.uint64, level_starts: Ints, pairs: Ints, chances: Floats, edges: Ints
+) -> int:
+    """Draw from pairs in runs of equal chance; return the count, or -1 if the edges overflow."""
+    waits, uniforms = np.zeros(BATCH, np.float64), np.zeros(BATCH, np.float64)
+    count, used = 0, 0
+    for level in range(len(chances)):
+        slot, stop = level_starts[level], level_starts[level + 1]
+        scale = -1 / np.log1p(-chances[level])
+        while slot < stop:
+            index = np.uint64(used & (BATCH - 1))
+            if index == 0:
+                fill_batch(key, 2 * used, waits, uniforms)
+            used += 1
+            slot += int(waits[index] * scale)
+            if slot >= stop:
+                break
+            if count == edges.shape[1]:
+                return -1
+            edges[0, np.uint64(count)] = pairs[np.uint64(slot), 0]
+            edges[1, np.uint64(count)] = pairs[np.uint64(slot), 1]
+            count += 1
+            slot += 1
+    return count
+
+
+@kernel
+def list_partners(pairs: Ints, levels: Ints, cursors: Ints, partners: Ints, kept: Ints) -> None:
+    """Enter each pair in list 2 u of its first vertex, and in list 2 v + 1 of its second."""
+    for pair in range(len(pairs)):
+        u, v = pairs[pair, 0], pairs[pair, 1]
         for own, other in ((2 * u, v), (2 * v + 1, u)):
             partners[cursors[own]], kept[cursors[own]] = other, levels[pair]
             cursors[own] += 1
@@ -84,10 +73,10 @@ def draw_listed(
     starts: Ints,
     partners: Ints,
     levels: Ints,
-    chances: Floats,
     twin_chances: Floats,
     copy_starts: Ints,
     copies: Ints,
+    chances: Floats,
     edges: Ints,
 ) -> int:
     """Draw edges between copies of the vertices; return their number, or -1 if they overflow.

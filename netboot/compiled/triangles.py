@@ -35,6 +35,17 @@ def triangles_of_edges(first: Ints, second: Ints, degrees: Ints, triangles: Ints
     )
 
 
+@inline
+def codegree(rows: Bits, u: int | np.uint32, v: int | np.uint32) -> int:
+    """The number of common neighbours."""
+    n_words = rows.shape[1]
+    counts = zeros()
+    for offset in range(0, n_words, WORDS):
+        common = both(load(rows, u * n_words + offset), load(rows, v * n_words + offset))
+        counts = add(counts, count_bits(common))
+    return total(counts)
+
+
 @kernel
 def _close_bits(rows: Bits, triangles: Ints, start: int, budget: int) -> int:
     n_words = rows.shape[1]
@@ -49,13 +60,7 @@ def _close_bits(rows: Bits, triangles: Ints, start: int, budget: int) -> int:
             while rest:
                 v = 64 * word + trailing_zeros(rest)
                 rest &= rest - ONE
-                counts = zeros()
-                for offset in range(0, n_words, WORDS):
-                    common = both(
-                        load(rows, u * n_words + offset), load(rows, v * n_words + offset)
-                    )
-                    counts = add(counts, count_bits(common))
-                shared = total(counts)
+                shared = codegree(rows, u, v)
                 budget -= n_words // WORDS
                 through_u += shared
                 triangles[np.uint64(v)] += shared
@@ -111,6 +116,19 @@ def _close_lists(
         for slot in range(starts[u], starts[u + 1]):
             marked[heads[slot]] = 0
     return len(triangles)
+
+
+@kernel
+def weights_in_triangles_of_bits(
+    first: Ints, second: Ints, weights: Floats, rows: Bits, sums: Floats, start: int, budget: int
+) -> int:
+    stop = min(start + 1 + budget * WORDS // rows.shape[1], len(first))
+    for edge in range(start, stop):
+        u, v = np.uint32(first[edge]), np.uint32(second[edge])
+        amount = codegree(rows, u, v) * weights[edge]
+        sums[u] += amount
+        sums[v] += amount
+    return stop
 
 
 @kernel

@@ -1,26 +1,24 @@
-"""The largest eigenvalue alone of an undirected graph, by the Lanczos recurrence on its edges.
+"""The leading eigenpair of an undirected graph, by the plain Lanczos recurrence.
 
-With no eigenvector wanted, only the last two vectors are kept, and none is orthogonalised again.
+No vector is orthogonalised again, which harms only the eigenvalues that come later.
 """
 
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
 from netboot.compiled.jit import inline, kernel
+from netboot.compiled.walks import inflow
 
 MAX_STEPS = 300
 _NEWTON_STEPS = 100
 
 
 @inline
-def _largest_root(
-    diagonal: Floats, couplings: Floats, size: int, above: float
-) -> tuple[float, float]:
-    """A tridiagonal matrix's largest eigenvalue, and the square of its vector's last entry.
+def _largest_root(diagonal: Floats, couplings: Floats, size: int, above: float) -> float:
+    """A tridiagonal matrix's largest eigenvalue.
 
     The determinant is a product of pivots, and Newton's method falls to its largest root.
     """
-    slope = 1.0
     for _ in range(_NEWTON_STEPS):
         pivot, slope = above - diagonal[0], 1.0
         rate = slope / pivot
@@ -31,13 +29,26 @@ def _largest_root(
         if not 1 / rate > 1e-15 * above:
             break
         above -= 1 / rate
-    return above, 1 / slope
+    return above
+
+
+@inline
+def _fill_vector(
+    diagonal: Floats, couplings: Floats, size: int, value: float, own: Floats
+) -> float:
+    """Its eigenvector, with a last entry of 1; return the length. Only upwards is this stable."""
+    own[size - 1], own[size], square = 1.0, 0.0, 1.0
+    for row in range(size - 1, 0, -1):
+        rest = (value - diagonal[row]) * own[row] - couplings[row + 1] * own[row + 1]
+        own[row - 1] = rest / couplings[row]
+        square += own[row - 1] ** 2
+    return float(np.sqrt(square))
 
 
 @kernel
 def lanczos_steps(
-    first: Ints,
-    second: Ints,
+    indptr: Ints,
+    indices: Ints,
     weights: Floats | None,
     deleted: Ints,
     tolerance: float,
@@ -48,32 +59,28 @@ def lanczos_steps(
 ) -> int:
     """Steps for `run_paced`, on the graph without the `deleted` vertices.
 
-    `vectors` starts as a unit vector above a row of zeros. The rows of `state` get the diagonal,
-    the couplings, and then the eigenvalue and its relative residual.
+    `vectors` is a ring of at least two rows. At first it begins with a unit vector, and ends with
+    zeros. The rows of `state` get the diagonal, the couplings, each vector's weight in the
+    eigenvector, and then the eigenvalue, its relative residual and the number of steps.
     """
-    n, diagonal, couplings, found = vectors.shape[1], state[0], state[1], state[2]
-    stop = min(start + 1 + budget // (n + 2 * len(first)), MAX_STEPS)
+    (ring, n), diagonal, couplings, found = vectors.shape, state[0], state[1], state[3]
+    stop = min(start + 1 + budget // (n + len(indices)), MAX_STEPS)
     for step in range(start, stop):
-        last, new = vectors[step & 1], vectors[1 - (step & 1)]
+        before, last = vectors[(step - 1) % ring], vectors[step % ring]
+        new, overlap, square = vectors[(step + 1) % ring], 0.0, 0.0
         for v in range(n):
-            new[v] *= -couplings[step]
-        for edge in range(len(first)):
-            u, w = np.uint32(first[edge]), np.uint32(second[edge])
-            weight = 1.0 if weights is None else weights[edge]
-            new[u] += weight * last[w]
-            new[w] += weight * last[u]
+            new[v] = inflow(indptr, indices, weights, last, v) - couplings[step] * before[v]
+            overlap += new[v] * last[v]
         for v in deleted:
             new[v] = 0.0
-        overlap = square = 0.0
-        for v in range(n):
-            overlap += new[v] * last[v]
         for v in range(n):
             new[v] -= overlap * last[v]
             square += new[v] ** 2
         diagonal[step], couplings[step + 1] = overlap, np.sqrt(square)
         bound = max(found[0], overlap) + couplings[step]
-        found[0], share = _largest_root(diagonal, couplings, step + 1, bound)
-        found[1] = np.sqrt(square * share) / found[0]
+        found[0], found[2] = _largest_root(diagonal, couplings, step + 1, bound), step + 1
+        length = _fill_vector(diagonal, couplings, step + 1, found[0], state[2])
+        found[1] = couplings[step + 1] / length / found[0]
         if found[1] <= tolerance or square == 0:
             return MAX_STEPS
         scale = 1 / couplings[step + 1]

@@ -14,7 +14,8 @@ MAX_STEPS = 500
 
 
 @kernel
-def _inflow(indptr: Ints, indices: Ints, weights: Floats | None, values: Floats, v: int) -> float:
+def inflow(indptr: Ints, indices: Ints, weights: Floats | None, values: Floats, v: int) -> float:
+    """The sum of the values at the far ends of the arcs that enter v, each times its weight."""
     total = 0.0
     for slot in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
         value = values[np.uint32(indices[slot])]
@@ -44,7 +45,7 @@ def pagerank_steps(
             jumping += ranks[v] * (1 - damping if passed_on[v] else 1.0) / n
         total = change = 0.0
         for v in range(n):
-            rank = jumping + _inflow(indptr, indices, weights, flows, v)
+            rank = jumping + inflow(indptr, indices, weights, flows, v)
             total += rank
             change += abs(rank - ranks[v])
             ranks[v], flows[v] = rank, rank * passed_on[v]
@@ -72,11 +73,12 @@ def power_steps(
     for _ in range(start, stop):
         value = 0.0
         for v in range(n):
-            product[v] = _inflow(indptr, indices, weights, vector, v)
+            product[v] = inflow(indptr, indices, weights, vector, v)
             value += product[v] * vector[v]
         residual = length = 0.0
         for v in range(n):
             residual += (product[v] / value - vector[v]) ** 2
+            residual += vector[v] == 0 < product[v]  # It is still spreading.
             # Keeping some of the old vector stops it from swinging between two modes for ever.
             vector[v] = product[v] / value + vector[v] / 4
             length += vector[v] ** 2

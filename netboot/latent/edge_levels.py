@@ -59,7 +59,7 @@ class EdgeLevels:
         """The levels of pairs of vertices, which are copies of those in `origin` if it is given."""
         if origin is None:
             return products(self.left, self.right, tails, heads)
-        return products(self.left[origin], self.right[origin], tails, heads)
+        return products(self.left.take(origin, 0), self.right.take(origin, 0), tails, heads)
 
 
 def products(left: Floats, right: Floats, tails: Ints, heads: Ints) -> Floats:

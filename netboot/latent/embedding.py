@@ -67,13 +67,13 @@ class Embedding:
         return (self.positions[rows] * self.signs) @ self.positions[columns].T
 
 
-def embed(graph: Graph, dim: int, *, published: bool = False) -> Embedding:
+def embed(graph: Graph, dim: int, *, published: bool = False, rough: bool = False) -> Embedding:
     """Embed with the `dim` eigenvalues of largest magnitude, or as many singular values.
 
     The diagonal holds degree / (n − 1), which fits a complete graph exactly, or the paper's
-    degree / n if `published`.
+    degree / n if `published`. A `rough` embedding has three digits, as a large graph's always has.
     """
-    tolerance = TIGHT if graph.n <= LARGE else LOOSE
+    tolerance = LOOSE if rough or graph.n > LARGE else TIGHT
     values, vectors = embedding_eigenpairs(graph, dim, tolerance, published=published)
     form = two_mode_form(graph)
     positions = np.multiply(vectors, np.sqrt(np.abs(values)), order="C")

@@ -14,16 +14,18 @@ class Embedder:
 
     dim: int
     debias: bool
+    rough: bool = False
 
     def __call__(self, graph: Graph) -> Embedding:
-        return _noisy_and_used(graph, self.dim, self.debias)[1]
+        return _noisy_and_used(graph, self)[1]
 
     def noisy(self, graph: Graph) -> Embedding:
         """The positions before any denoising."""
-        return _noisy_and_used(graph, self.dim, self.debias)[0]
+        return _noisy_and_used(graph, self)[0]
 
 
 @per_graph
-def _noisy_and_used(graph: Graph, dim: int, debias: bool) -> tuple[Embedding, Embedding]:
-    noisy = embed(graph, min(dim, graph.n - 1, *graph.sizes), published=not debias)
-    return noisy, denoise(noisy) if debias else noisy
+def _noisy_and_used(graph: Graph, embedder: Embedder) -> tuple[Embedding, Embedding]:
+    dim = min(embedder.dim, graph.n - 1, *graph.sizes)
+    noisy = embed(graph, dim, published=not embedder.debias, rough=embedder.rough)
+    return noisy, denoise(noisy) if embedder.debias else noisy

@@ -8,10 +8,9 @@ from scipy import sparse
 
 from netboot._util.arrays import Floats
 from netboot._util.progress import counting, for_each
-from netboot.compiled.listed_pairs import SMOOTHING, distance_loss
+from netboot.compiled.distance_likelihood import DIM, SMOOTHING, distance_loss
 from netboot.latent.pair_sample import PairSample
 
-DIM = 4
 _OTHERS_FOR_EACH_EDGE = 5
 _LANDMARKS = 24
 # An edge in no triangle is often a shortcut, which would fold the start.

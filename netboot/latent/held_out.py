@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import Protocol, Self
 
@@ -78,7 +78,7 @@ class Contest:
 
     @classmethod
     def _between(cls, graph: Graph, embed: Embedder, names: Sequence[str], share: float) -> Self:
-        fits = [fitters(embed)[name] for name in names]
+        fits = [fitters(replace(embed, rough=True))[name] for name in names]
         folds = np.random.default_rng(0).permutation(graph.n_edges) % _FOLDS
         n_folds = min(math.ceil(_MIN_HELD_OUT * _FOLDS / graph.n_edges), _FOLDS)
         tables = for_each(

@@ -16,16 +16,17 @@ from netboot.compiled.pacing import run_paced
 from netboot.compiled.walks import MAX_STEPS, power_steps
 from netboot.latent.spectrum import LOOSE, TIGHT, GraphMatrix, outer_eigenpairs
 from netboot.network.graph import Graph
-from netboot.network.incidence import Incident, incident, per_graph, sums_at_ends
+from netboot.network.incidence import Incident, degrees_on, incident, per_graph, sums_at_ends
 from netboot.network.paths import component_labels
 
-# Past this many vertices, Lanczos's fewer steps outweigh its overhead.
-_FEW_VERTICES = 400
+_ALWAYS_DENSE = 100
 _DENSE_FALLBACK = 1500
 _TIE = 1 - 1e-8
 # Deleting a share s of the vertices moves the eigenvalue by about that share, and the error is
 # about the square of the residual. So this times √s leaves five digits of the change.
 _UPDATE_RESIDUAL = 2e-3
+# The most numbers that the recurrence keeps, to build an eigenvector from.
+_MAX_KEPT = 2**25
 _NONE_DELETED = np.zeros(0, np.int64)
 
 
@@ -46,15 +47,13 @@ def largest_weighted_eigenvalues(graph: Graph, k: int, tolerance: float) -> Floa
 def leading_eigenvalue(graph: Graph, weighted: bool, tolerance: float) -> float:
     if not graph.n_edges:
         return 0.0
-    if not graph.directed:
-        start = sums_at_ends(graph, graph.weights) if weighted else graph.degrees
-        value = _by_recurrence(graph, weighted, start, _NONE_DELETED, tolerance)
-        return value or _leading_pair(graph, weighted, tolerance)[0]
-    # With arcs one way, an eigenvalue's error is like the residual and not like its square.
-    tolerance = max(tolerance**2, TIGHT / 100)
-    # On a small graph, splitting it up costs more than the iteration, which mostly converges.
-    found = _by_powers(graph, weighted, tolerance) if graph.n <= _FEW_VERTICES else None
-    return (found or _leading_components(graph, weighted, tolerance))[0]
+    if graph.directed:
+        # With arcs one way, an eigenvalue's error is like the residual and not like its square.
+        tolerance = max(tolerance**2, TIGHT / 100)
+        found = _by_powers(graph, weighted, np.ones(graph.n), tolerance)
+        return (found or _leading_components(graph, weighted, tolerance))[0]
+    found = _by_recurrence(graph, weighted, _strengths(graph, weighted), tolerance, n_kept=2)
+    return (found or _by_restarts(graph, weighted, tolerance))[0]
 
 
 def leading_eigenvalue_without(graph: Graph, deleted: Ints, weighted: bool) -> float | None:
@@ -65,8 +64,8 @@ def leading_eigenvalue_without(graph: Graph, deleted: Ints, weighted: bool) -> f
     """
     vector, second = _vector_and_rival(graph, weighted)
     tolerance = _UPDATE_RESIDUAL * (len(deleted) / graph.n) ** 0.5
-    value = _by_recurrence(graph, weighted, vector, deleted, tolerance)
-    return value if value and value > second else None
+    found = _by_recurrence(graph, weighted, vector, tolerance, n_kept=2, deleted=deleted)
+    return found[0] if found and found[0] > second else None
 
 
 def leading_eigenvector(graph: Graph, weighted: bool) -> Floats:
@@ -75,6 +74,8 @@ def leading_eigenvector(graph: Graph, weighted: bool) -> Floats:
     It is zero wherever no path leads from a component with the largest eigenvalue. Components that
     tie share it as repeated multiplication of a constant vector would. With no cycle it is NaN.
     """
+    if (found := _led_by_largest(graph, weighted)) is not None:
+        return found
     vector, (_, leaders) = np.zeros(graph.n), _leading_components(graph, weighted, TIGHT)
     is_leader = np.zeros(graph.n, bool)
     for members, _ in leaders:
@@ -92,14 +93,24 @@ def leading_eigenvector(graph: Graph, weighted: bool) -> Floats:
     return vector / np.linalg.norm(vector) if leaders else np.full(graph.n, np.nan)
 
 
+def _led_by_largest(graph: Graph, weighted: bool) -> Floats | None:
+    """The eigenvector, if the largest component plainly has the largest eigenvalue, as is usual."""
+    labels, strengths = component_labels(graph, True), _strengths(graph, weighted)
+    sizes = np.bincount(labels)
+    is_inside = labels == sizes.argmax()
+    heaviest = np.max(graph.weights, initial=0.0) if weighted else 1.0  # type: ignore[arg-type]
+    rival = np.minimum(strengths, (sizes[labels] - 1) * heaviest)[~is_inside].max(initial=0)
+    if sizes.max() == 1 or rival >= strengths[is_inside].max():
+        return None
+    found = _iterate(graph, weighted, strengths * is_inside, TIGHT)
+    return found[1] if found and rival < _TIE * found[0] else None
+
+
 def _leading_components(
     graph: Graph, weighted: bool, tolerance: float
 ) -> tuple[float, list[tuple[Ints, Floats]]]:
     """The largest eigenvalue, and the vertices and eigenvector of each component that has it."""
     labels = component_labels(graph, True)
-    if graph.n_edges and not np.ptp(labels):
-        value, vector = _leading_pair(graph, weighted, tolerance)
-        return value, [(np.arange(graph.n), vector)]
     best, found = 0.0, []
     for bound, members, part in _components(graph, labels, weighted):
         if bound < _TIE * best:
@@ -134,43 +145,76 @@ def _components(graph: Graph, labels: Ints, weighted: bool) -> Iterator[tuple[fl
         yield bounds[index], order[start : start + size], part
 
 
+def _strengths(graph: Graph, weighted: bool) -> Floats | Ints:
+    """Of the arcs that enter each vertex. No component's eigenvalue exceeds its largest."""
+    return sums_at_ends(graph, graph.weights, "in") if weighted else degrees_on(graph, "in")
+
+
 def _leading_pair(graph: Graph, weighted: bool, tolerance: float) -> tuple[float, Floats]:
-    tries_powers = graph.directed or graph.n <= _FEW_VERTICES
-    if tries_powers and (found := _by_powers(graph, weighted, tolerance)):
+    if found := _iterate(graph, weighted, np.ones(graph.n), tolerance):
         return found
     if graph.directed:
         return _by_arnoldi(incident(graph, "in", weighted), tolerance)
-    matrix = _WeightedMatrix(graph) if weighted else GraphMatrix(graph)
-    values, vectors = outer_eigenpairs(matrix, 1, 0, tolerance)
-    return float(values[0]), np.abs(vectors[:, 0])
+    return _by_restarts(graph, weighted, tolerance)
+
+
+def _iterate(
+    graph: Graph, weighted: bool, start: Floats | Ints, tolerance: float
+) -> tuple[float, Floats] | None:
+    """The leading pair of what the start reaches, by the quick method; None if that stalls."""
+    if graph.directed:
+        return _by_powers(graph, weighted, start, tolerance)
+    n_kept = min(tridiagonal.MAX_STEPS + 1, max(_MAX_KEPT // graph.n, 2))
+    found = _by_recurrence(graph, weighted, start, tolerance, n_kept)
+    return found if found and len(found[1]) else None
 
 
 @per_graph
 def _vector_and_rival(graph: Graph, weighted: bool) -> tuple[Floats, float]:
     """The leading eigenvector, and a bound on the second eigenvalue."""
     matrix = _WeightedMatrix(graph) if weighted else GraphMatrix(graph)
-    values = outer_eigenpairs(matrix, 2, 0, LOOSE)[0]
-    return _leading_pair(graph, weighted, TIGHT)[1], values[1] + LOOSE * values[0]
+    values, vectors = outer_eigenpairs(matrix, 2, 0, LOOSE)
+    found = _iterate(graph, weighted, np.abs(vectors[:, 0]), TIGHT)
+    return found[1] if found else np.abs(vectors[:, 0]), values[1] + LOOSE * values[0]
 
 
 def _by_recurrence(
-    graph: Graph, weighted: bool, start: Floats | Ints, deleted: Ints, tolerance: float
-) -> float | None:
-    vectors, state = np.zeros((2, graph.n)), np.zeros((3, tridiagonal.MAX_STEPS + 1))
-    vectors[0] = start
+    graph: Graph,
+    weighted: bool,
+    start: Floats | Ints,
+    tolerance: float,
+    n_kept: int,
+    deleted: Ints = _NONE_DELETED,
+) -> tuple[float, Floats] | None:
+    """The eigenvector is empty if it took more steps than there were vectors kept."""
+    vectors, state = np.empty((n_kept, graph.n)), np.zeros((4, tridiagonal.MAX_STEPS + 1))
+    vectors[0], vectors[-1] = start, 0
     vectors[0, deleted] = 0
     if not (length := np.sqrt(vectors[0] @ vectors[0])):
         return None
     vectors[0] /= length
-    inputs = *graph.edges, graph.weights if weighted else None, deleted, tolerance, vectors, state
+    inputs = *incident(graph, "in", weighted), deleted, tolerance, vectors, state
     run_paced(tridiagonal.lanczos_steps, tridiagonal.MAX_STEPS, "eigenvalue", *inputs)
-    value, residual = state[2, :2]
-    return float(value) if residual <= tolerance else None
+    value, residual, n_steps = state[3, :3].tolist()
+    if not residual <= tolerance:
+        return None
+    if n_steps >= n_kept:
+        return value, np.empty(0)
+    vector = np.abs(state[2, : int(n_steps)] @ vectors[: int(n_steps)])
+    return value, vector / np.sqrt(vector @ vector)
 
 
-def _by_powers(graph: Graph, weighted: bool, tolerance: float) -> tuple[float, Floats] | None:
+def _by_restarts(graph: Graph, weighted: bool, tolerance: float) -> tuple[float, Floats]:
+    matrix = _WeightedMatrix(graph) if weighted else GraphMatrix(graph)
+    values, vectors = outer_eigenpairs(matrix, 1, 0, tolerance)
+    return float(values[0]), np.abs(vectors[:, 0])
+
+
+def _by_powers(
+    graph: Graph, weighted: bool, start: Floats | Ints, tolerance: float
+) -> tuple[float, Floats] | None:
     lists = incident(graph, "in", weighted)
-    vector, state = np.full(graph.n, graph.n**-0.5), np.zeros(2)
+    vector, state = start / np.linalg.norm(start), np.zeros(2)
     run_paced(power_steps, MAX_STEPS, "eigenvector", *lists, tolerance, vector, state)
     return (float(state[0]), vector) if state[1] <= tolerance else None
 
@@ -178,7 +222,7 @@ def _by_powers(graph: Graph, weighted: bool, tolerance: float) -> tuple[float, F
 def _by_arnoldi(lists: Incident, tolerance: float) -> tuple[float, Floats]:
     matrix, n = lists.to_sparse(), len(lists.indptr) - 1
     try:
-        if n <= _FEW_VERTICES // 4:
+        if n <= _ALWAYS_DENSE:
             values, vectors = np.linalg.eig(matrix.toarray())
         else:
             values, vectors = linalg.eigs(

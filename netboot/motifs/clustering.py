@@ -4,7 +4,11 @@ import numpy as np
 
 from netboot._util.arrays import Floats, Ints, divide_or_zero
 from netboot.compiled.pacing import run_paced
-from netboot.compiled.triangles import remove_vertices, weights_in_triangles
+from netboot.compiled.triangles import (
+    remove_vertices,
+    weights_in_triangles,
+    weights_in_triangles_of_bits,
+)
 from netboot.motifs import triads
 from netboot.network.graph import Graph
 from netboot.network.incidence import incident, per_graph, sums_across, sums_at_ends
@@ -23,9 +27,12 @@ def clustering_of(graph: Graph, weighted: bool = False) -> Floats:
     if not weighted:
         return _closed_share(graph.triangles, degrees)
     closed, possible = np.zeros(graph.n), sums_at_ends(graph, graph.weights) * (degrees - 1)
-    run_paced(
-        weights_in_triangles, graph.n, "triangles", *incident(graph, "out", weighted=True), closed
-    )
+    if graph.is_dense:
+        inputs = *graph.edges, graph.weights, graph.bits
+        run_paced(weights_in_triangles_of_bits, graph.n_edges, "triangles", *inputs, closed)
+    else:
+        lists = incident(graph, "out", weighted=True)
+        run_paced(weights_in_triangles, graph.n, "triangles", *lists, closed)
     return np.minimum(divide_or_zero(closed, possible), 1)
 
 

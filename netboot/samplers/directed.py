@@ -55,10 +55,11 @@ class ArcModel:
     def _arcs(
         self, key: np.uint64, pairs: tuple[Ints, Ints], coupling: float, origin: Ints | None
     ) -> tuple[Ints, Ints]:
-        own = slice(None) if origin is None else origin
         one_way, mutual = np.empty((2, 2, len(pairs[0])), np.int32)
-        positions = self.senders[own], self.receivers[own]
-        counts = draw_arcs(subkey(key, "arcs"), *positions, coupling, *pairs, one_way, mutual)
+        left, right = self.senders, self.receivers
+        if origin is not None:
+            left, right = left.take(origin, 0), right.take(origin, 0)
+        counts = draw_arcs(subkey(key, "arcs"), left, right, coupling, *pairs, one_way, mutual)
         return one_way[:, : counts[0]], mutual[:, : counts[1]]
 
 

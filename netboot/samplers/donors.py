@@ -45,8 +45,8 @@ class Donors:
 
     def pick(self, key: np.uint64, levels: Floats) -> Ints:
         picked, window = np.empty(len(levels), np.int64), len(self.order) ** 0.4
-        places, blur = (levels - self.lowest) / self.step, self.blur / self.step
-        pick_donors(key, places, blur, self.ranks, window, self.order, picked)
+        table = self.lowest, self.step, self.blur, self.ranks
+        pick_donors(key, levels, *table, window, self.order, picked)
         return picked
 
 

@@ -88,6 +88,9 @@ class _ValuedSampler:
         return _groups(draw.graph, self._levels.at(*as_arcs(draw.graph), draw.origin))
 
     def _donors_of(self, key: np.uint64, draw: Draw) -> Ints:
+        if not draw.graph.directed:  # All edges form one group, in their own order.
+            levels = self._levels.at(*as_arcs(draw.graph), draw.origin)
+            return self._matches[0][0].pick(subkey(key, "values"), levels)
         found = np.empty(draw.graph.n_edges, np.int64)
         for (levels, places), (donors, sources) in zip(
             self._groups_of(draw), self._matches, strict=True

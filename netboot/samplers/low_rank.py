@@ -2,7 +2,8 @@
 
 import heapq
 from dataclasses import dataclass
-from typing import Self
+from functools import cached_property
+from typing import Self, cast
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from netboot.network.graph import MAX_BIT_ROWS, Graph
 MAX_EDGES = 2**30
 _MAX_CELLS = 1024
 _ALWAYS_DENSE = 512
+
+_ByCell = tuple[Floats, Floats, Ints, Ints, Floats]
 
 
 class EdgeModel:
@@ -59,11 +62,14 @@ class EdgeModel:
 
     def draw(self, key: np.uint64, origin: Ints | None = None) -> Graph:
         """A graph on all the vertices, or on copies of those in `origin`."""
-        if origin is None:
-            origin = np.arange(len(self.positions))
-        cells = self._cells
-        graph = self._draw_sparse(key, origin, cells) if cells else self._draw_dense(key, origin)
-        graph.modes = None if self.modes is None else self.modes[origin]
+        if self._cells is None:
+            graph = self._draw_dense(
+                key, np.arange(len(self.positions)) if origin is None else origin
+            )
+        else:
+            arranged = self._all_by_cell if origin is None else self._by_cell(origin)
+            graph = _draw_sparse(key, *arranged)
+        graph.modes = self.modes if self.modes is None or origin is None else self.modes[origin]
         return graph
 
     def _draw_dense(self, key: np.uint64, origin: Ints) -> Graph:
@@ -81,20 +87,28 @@ class EdgeModel:
         sampling.mirror(rows, np.empty(64, np.uint64))
         return Graph(n, bits=rows)
 
-    def _draw_sparse(self, key: np.uint64, origin: Ints, cells: "_Cells") -> Graph:
+    @cached_property
+    def _all_by_cell(self) -> tuple[float, _ByCell]:
+        return self._by_cell(np.arange(len(self.positions)))
+
+    def _by_cell(self, origin: Ints) -> tuple[float, _ByCell]:
+        """The expected number of candidate edges among these vertices, and the kernel's inputs."""
+        cells = cast(_Cells, self._cells)
         cell = cells.of_vertex[origin]
         order = np.argsort(cell, kind="stable")
         sizes = np.bincount(cell, minlength=len(cells.bounds))
         starts = np.concatenate([[0], np.cumsum(sizes)])
         right = self.positions.take(origin[order], axis=0)
-        candidates = cells.candidates(sizes)
-        # Ten standard deviations of room. Pages that are never written cost no memory.
-        edges = np.empty((2, int(candidates + 10 * candidates**0.5) + 100), np.int32)
-        count = sampling.draw_sparse(
-            key, right * self.signs, right, order, starts, cells.bounds, edges
-        )
-        assert count >= 0, "more edges than ten standard deviations of room"
-        return Graph(len(origin), edges=(edges[0, :count], edges[1, :count]))
+        left = right if (self.signs == 1).all() else right * self.signs
+        return cells.candidates(sizes), (left, right, order, starts, cells.bounds)
+
+
+def _draw_sparse(key: np.uint64, candidates: float, by_cell: _ByCell) -> Graph:
+    # Ten standard deviations of room. Pages that are never written cost no memory.
+    edges = np.empty((2, int(candidates + 10 * candidates**0.5) + 100), np.int32)
+    count = sampling.draw_sparse(key, *by_cell, edges)
+    assert count >= 0, "more edges than ten standard deviations of room"
+    return Graph(len(by_cell[0]), edges=(edges[0, :count], edges[1, :count]))
 
 
 def _skipping_is_faster(n: int, dim: int, candidates: float) -> bool:

@@ -1,11 +1,13 @@
 """Independent edges from a list of pairs, each with a probability of its own."""
 
+from functools import cached_property, partial
+
 import numpy as np
 from scipy import sparse, special
 
 from netboot._util.arrays import Flags, Floats, Ints
 from netboot._util.progress import for_each
-from netboot.compiled import listed_pairs
+from netboot.compiled import adjacency, listed_pairs
 from netboot.latent.edge_levels import rough_singular_vectors
 from netboot.network.graph import Graph
 from netboot.samplers.low_rank import MAX_EDGES
@@ -14,7 +16,7 @@ from netboot.samplers.low_rank import MAX_EDGES
 _HIGHEST_LOGIT, _LOGIT_STEP = 6.0, 0.08
 _CHANCES = special.expit(_HIGHEST_LOGIT - _LOGIT_STEP * np.arange(256))
 _SHOWN = 4
-_BLOCK = 2**22
+_BLOCK = 2**20
 
 
 class PairModel:
@@ -27,22 +29,37 @@ class PairModel:
         chances = chances.clip(_CHANCES[-1], _CHANCES[0], dtype=np.float32)
         logits = np.log(chances / (1 - chances))
         levels = np.rint((_HIGHEST_LOGIT - logits) / _LOGIT_STEP).astype(np.uint8)
-        lengths = np.column_stack([np.bincount(ends, minlength=n) for ends in (first, second)])
+        sizes = np.bincount(levels, minlength=len(_CHANCES))
+        self._level_starts, self._n_edges = np.r_[0, np.cumsum(sizes)], sizes @ _CHANCES
+        # The pairs are sorted by level, each moved as one word.
+        words = np.stack([first, second], axis=1, dtype=np.int32).view(np.int64).ravel()
+        ordered = np.empty_like(words)
+        adjacency.list_by_tail(levels, words, self._level_starts.copy(), ordered)
+        self._pairs = ordered.view(np.int32).reshape(-1, 2)
+
+    @cached_property
+    def _lists(self) -> tuple[Ints, Ints, Ints, Floats]:
+        """Each vertex's partners and their levels, and the chance that two copies of it are joined.
+
+        Only draws on copies of the vertices need these.
+        """
+        n, sizes = self.n, np.diff(self._level_starts)
+        levels = np.repeat(np.arange(len(sizes), dtype=np.uint8), sizes)
+        lengths = np.column_stack([np.bincount(ends, minlength=n) for ends in self._pairs.T])
         starts = np.concatenate([[0], np.cumsum(lengths)])
         # One place to spare, which the walk of an empty last list reads.
         partners, kept = np.zeros(starts[-1] + 1, np.int32), np.zeros(starts[-1] + 1, np.uint8)
-        order = np.argsort(levels, kind="stable")
-        inputs = first, second, levels, starts.copy(), partners, kept
-        blocks = np.array_split(order, 1 + len(order) // _BLOCK)
-        for_each(lambda block: listed_pairs.list_partners(block, *inputs), blocks, "listing")
+        cursors, sums = starts.copy(), np.zeros((2, n))
+
+        def enter(start: int) -> None:
+            pairs, own = self._pairs[start : start + _BLOCK], levels[start : start + _BLOCK]
+            listed_pairs.list_partners(pairs, own, cursors, partners, kept)
+            for total, power in zip(sums, (_CHANCES, _CHANCES**2), strict=True):
+                total += np.bincount(pairs.ravel(), power[own].repeat(2), n)
+
+        for_each(enter, range(0, len(levels), _BLOCK), "listing")
         # Two copies of a vertex are as likely to be joined as it is to its typical neighbour.
-        degrees, squares = (
-            np.bincount(first, each, n) + np.bincount(second, each, n)
-            for each in (chances, chances**2)
-        )
-        twins = squares / np.maximum(degrees, 1e-9) * (modes is None)
-        self._lists = starts, partners, kept, _CHANCES, twins
-        self._n_edges, self._longest = degrees.sum() / 2, int(lengths.max())
+        return starts, partners, kept, sums[1] / np.maximum(sums[0], 1e-9) * (self.modes is None)
 
     def layout(self) -> Floats:
         """Coordinates for a picture: the leading singular vectors of the probabilities."""
@@ -68,13 +85,17 @@ class PairModel:
 
     def draw(self, key: np.uint64, origin: Ints | None = None) -> Graph:
         """A graph on all the vertices, or on copies of those in `origin`."""
+        n, count = self.n if origin is None else len(origin), -1
+        room = int(self._n_edges * (n / self.n) ** 2) + 100
         if origin is None:
-            origin = np.arange(self.n)
-        copy_starts = np.concatenate([[0], np.cumsum(np.bincount(origin, minlength=self.n))])
-        copies, count = np.argsort(origin, kind="stable"), -1
-        room = int(self._n_edges * (len(origin) / self.n) ** 2) + self._longest + 100
+            fill = partial(listed_pairs.draw_by_level, key, self._level_starts, self._pairs)
+        else:
+            copy_starts = np.concatenate([[0], np.cumsum(np.bincount(origin, minlength=self.n))])
+            copies = np.argsort(origin, kind="stable")
+            fill = partial(listed_pairs.draw_listed, key, *self._lists, copy_starts, copies)
+            room += self.n  # A walk needs room for its whole list.
         while count < 0:
             edges = np.empty((2, room := 2 * room), np.int32)
-            count = listed_pairs.draw_listed(key, *self._lists, copy_starts, copies, edges)
-        modes = None if self.modes is None else self.modes[origin]
-        return Graph(len(origin), modes=modes, edges=(edges[0, :count], edges[1, :count]))
+            count = fill(_CHANCES, edges)
+        modes = self.modes if self.modes is None or origin is None else self.modes[origin]
+        return Graph(n, modes=modes, edges=(edges[0, :count], edges[1, :count]))

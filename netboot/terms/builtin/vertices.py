@@ -128,7 +128,6 @@ def eigenvector_centrality(network: Network, weighted: bool = False) -> Term:
         lambda graph: leading_eigenvector(graph, weighted),
         1.0,
         remark=remark,
-        releases_gil=False,
         uses_weights=weighted,
     )
 
