@@ -11,7 +11,7 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bits: TypeAlias = NDArray[np.uint64]
 Flags: TypeAlias = NDArray[np.bool_]
 
-_BLOCK_ENTRIES = 2**15
+_BLOCK_ENTRIES = 2**14
 
 
 def in_blocks(summarize: Callable[[Any], Any], table: NDArray[Any]) -> Any:

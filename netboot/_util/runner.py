@@ -23,8 +23,8 @@ Job = Callable[[range], Floats]
 
 # Short chunks keep the bar moving and let Ctrl-C through.
 _CHUNK_SECONDS = 0.2
-# Chunks wait beside the whole table until they are copied into it.
-_CHUNK_BYTES = 2**18
+# Chunks wait beside the whole table until they are copied into it, so they are a small part of it.
+_CHUNK_BYTES, _CHUNK_SHARE = 2**16, 1 / 100
 _PROBES = 2
 # Below these, starting workers or passing the GIL around costs more than it saves.
 _WORTH_THREADS = 0.05
@@ -78,7 +78,8 @@ class Runner:
             each = min(each, time.perf_counter() - start + 1e-7)
             yield block
         rest = indices[_PROBES:]
-        size = max(1, min(int(_CHUNK_SECONDS / each), _CHUNK_BYTES // max(block.nbytes, 1)))
+        most = max(_CHUNK_BYTES / max(block.nbytes, 1), _CHUNK_SHARE * len(indices))
+        size = max(1, int(min(_CHUNK_SECONDS / each, most)))
         backend, n_workers = self._workers(job, each, len(rest), releases_gil)
         if n_workers == 1:
             yield from (_quietly(job, chunk) for chunk in _chunks(rest, size))

@@ -14,7 +14,7 @@ import numpy as np
 from netboot._util.arrays import Floats, in_blocks
 from netboot._util.checks import first_few
 from netboot.terms.support import Support
-from netboot.variance.estimate import Estimate
+from netboot.variance.estimate import Estimate, mean_of, std_of
 
 # The draws miss a value that is this factor, and this many standard errors, from their mean.
 _FAR_FACTOR, _FAR_SCORE = 2.0, 2.0
@@ -79,7 +79,7 @@ def on_stable_scale(estimate: Estimate, middle: Any) -> tuple[Any, Any, Any]:
 
     def moments(replicates: Floats) -> Floats:
         drawn = to_stable(replicates, support)
-        return np.stack([np.nanmean(drawn, axis=-1), np.nanstd(drawn, axis=-1, ddof=1)], axis=-1)
+        return np.stack([mean_of(drawn), std_of(drawn)], axis=-1)
 
     typical, spread = in_blocks(moments, estimate.replicates).T
     # The root of a mean exceeds the mean of the roots, and it is the first that is wanted.

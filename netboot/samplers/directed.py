@@ -68,6 +68,7 @@ def from_dyads(n: int, one_way: Ints, mutual: Ints) -> Graph:
     graph = Graph(n, directed=True, edges=tuple(np.hstack([one_way, mutual, mutual[::-1]])))
     single, pairs = one_way.shape[1], mutual.shape[1]
     graph.memo["dyads"] = slice(single), slice(single, single + pairs), slice(single + pairs, None)
+    graph.memo["skeleton"] = Graph(n, edges=tuple(ends[: single + pairs] for ends in graph.edges))
     return graph
 
 

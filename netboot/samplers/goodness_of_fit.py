@@ -16,6 +16,7 @@ _MAX_DRAWS, _MIN_DRAWS = 100, 3
 _EDGES_IN_ALL_DRAWS = 3_000_000
 # Shared partners are counted on a sample of edges, up to this many neighbours in all.
 _NEIGHBOURS_VISITED = 400_000
+_MAX_BIT_ROWS = 4096
 
 
 def goodness_of_fit(
@@ -29,24 +30,23 @@ def goodness_of_fit(
         _distributions(observed, 25, tenths),
         *(_distributions(graph, 1, tenths) for graph in graphs),
     ]
-    tables = {}
+    labels, tables = [], []
     for name in shares[0]:
-        table = pd.concat([pd.Series(each[name]) for each in shares], axis=1).fillna(0.0)
-        drawn = table.iloc[:, 1:]
-        tables[name] = pd.DataFrame(
-            {
-                "observed": table[0],
-                "mean": drawn.mean(axis=1),
-                "lower": drawn.quantile(0.025, axis=1),
-                "upper": drawn.quantile(0.975, axis=1),
-            }
-        ).iloc[int(name == "distance") :]
-    return pd.concat(tables, names=["distribution", "value"])
+        table = np.zeros((len(shares), max(len(each[name]) for each in shares)))
+        for row, each in zip(table, shares, strict=True):
+            row[: len(each[name])] = each[name]
+        values = np.arange(table.shape[1]) if name != "weight" else np.asarray(tenths)
+        first, drawn = int(name == "distance"), table[1:]
+        summary = table[0], drawn.mean(axis=0), *np.quantile(drawn, [0.025, 0.975], axis=0)
+        labels += [(name, value) for value in values[first:].tolist()]
+        tables.append(np.transpose(summary)[first:])
+    index = pd.MultiIndex.from_tuples(labels, names=["distribution", "value"])
+    return pd.DataFrame(np.vstack(tables), index, ["observed", "mean", "lower", "upper"])
 
 
-def _distributions(graph: Graph, effort: int, tenths: Floats | None) -> dict[str, Any]:
+def _distributions(graph: Graph, effort: int, tenths: Floats | None) -> dict[str, Floats]:
     sampled = paths.samples_sources(graph, paths.EXACT_REPEATEDLY)
-    found: dict[str, Any] = {
+    found: dict[str, Floats] = {
         name: np.bincount(degrees) / len(degrees) for name, degrees in _degrees(graph).items()
     }
     if graph.modes is None:  # A row and a column have no partner in common.
@@ -54,7 +54,7 @@ def _distributions(graph: Graph, effort: int, tenths: Floats | None) -> dict[str
     found["distance"] = paths.pairs_at_distance(graph, sampled).clip(0) / (graph.n * (graph.n - 1))
     if tenths is not None and graph.weights is not None:
         counts = np.bincount(np.searchsorted(tenths, graph.weights), minlength=len(tenths))
-        found["weight"] = pd.Series(counts / max(graph.n_edges, 1), tenths)
+        found["weight"] = counts / max(graph.n_edges, 1)
     return found
 
 
@@ -75,7 +75,14 @@ def _shared_partners(graph: Graph, budget: int) -> Floats:
     if graph.n_edges == 0:
         return np.zeros(1)
     count = min(graph.n_edges, max(1000, int(budget * graph.n_edges / (graph.degrees**2).sum())))
-    chosen = np.random.default_rng(0).choice(graph.n_edges, count, replace=False)
-    adjacency = graph.to_sparse()
-    first, second = (adjacency[ends[chosen]] for ends in graph.edges)
-    return np.bincount(first.multiply(second).sum(axis=1).astype(int)) / count
+    ends = graph.edges
+    if count < graph.n_edges:
+        chosen = np.random.default_rng(0).choice(graph.n_edges, count, replace=False)
+        ends = ends[0][chosen], ends[1][chosen]
+    if graph.n <= _MAX_BIT_ROWS:
+        both = graph.bits.take(ends[0], axis=0) & graph.bits.take(ends[1], axis=0)
+        common = np.einsum("ij->i", np.bitwise_count(both), dtype=int)
+    else:
+        adjacency = graph.to_sparse()
+        common = adjacency[ends[0]].multiply(adjacency[ends[1]]).sum(axis=1).astype(int)
+    return np.bincount(common) / count

@@ -109,7 +109,7 @@ class Estimate:
             replicates = np.where(np.isinf(replicates), np.nan, replicates)
         spread: Any = se
         if se is None:
-            spread, count = in_blocks(_std, replicates), _count(replicates)
+            spread, count = in_blocks(std_of, replicates), _count(replicates)
             fields["mc_error"] = 1 / math.sqrt(2 * max(count.min(), 1))
         return cls(
             term=term,
@@ -147,7 +147,7 @@ class Estimate:
 
     @cached_property
     def mean(self) -> Any:
-        return _mean(self.replicates)
+        return mean_of(self.replicates)
 
     def rows(self) -> list[Self]:
         """An estimate for each of its rows."""
@@ -180,14 +180,20 @@ def _count(replicates: Floats) -> Any:
     return in_blocks(lambda block: np.sum(~np.isnan(block), axis=-1), replicates)
 
 
-def _mean(replicates: Floats) -> Any:
-    count, total = _count(replicates), replicates.sum(axis=-1)
-    if np.isnan(total).any():
-        total = in_blocks(partial(np.nansum, axis=-1), replicates)
-    return total / np.where(count, count, np.nan)
+def mean_of(replicates: Floats) -> Any:
+    """Each row's mean, without the replicates that are NaN. It is quicker than `nanmean`."""
+    total = replicates.sum(axis=-1)
+    if replicates.size and not np.isnan(total).any():
+        return total / replicates.shape[-1]
+    count = _count(replicates)
+    return in_blocks(partial(np.nansum, axis=-1), replicates) / np.where(count, count, np.nan)
 
 
-def _std(replicates: Floats) -> Any:
+def std_of(replicates: Floats) -> Any:
+    """Each row's standard deviation, without the replicates that are NaN."""
     replicates = np.ascontiguousarray(replicates)
-    count, deviations = _count(replicates), replicates - np.expand_dims(_mean(replicates), -1)
-    return np.sqrt(np.nansum(deviations**2, -1) / np.where(count > 1, count - 1, np.nan))
+    deviations = replicates - np.expand_dims(mean_of(replicates), -1)
+    count, squares = replicates.shape[-1], np.square(deviations, out=deviations).sum(-1)
+    if np.isnan(squares).any():
+        count, squares = _count(replicates), np.nansum(deviations, -1)
+    return np.sqrt(squares / np.where(count > 1, count - 1, np.nan))

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize, special
-from scipy.spatial.distance import pdist
+from scipy.spatial.distance import pdist, squareform
 
 import netboot as nb
-from netboot.compiled.listed_pairs import distance_loss
+from netboot.compiled.distance_likelihood import SMOOTHING, distance_loss
 from netboot.latent import pair_sample
 from netboot.latent.geometry import DistanceFit
 from netboot.latent.held_out import split_edges
@@ -78,15 +78,20 @@ def test_the_distance_loss_has_the_slopes_that_it_reports():
     pairs = PairSample.of(nb.Network(nx.florentine_families_graph()).graph, 1000)
 
     def loss_and_slopes(values):
-        by_position, by_effect = np.zeros((15, 2)), np.zeros(15)
-        parts = values[:30].reshape(15, 2), np.exp(values[30:45]), np.exp(values[45])
+        by_position, by_effect = np.zeros((15, 4)), np.zeros(15)
+        parts = values[:60].reshape(15, 4), np.exp(values[60:75]), np.exp(values[75])
         data = pairs.first, pairs.second, pairs.is_edge, pairs.weights
         loss, by_floor = distance_loss(*data, *parts, by_position, by_effect)
         return loss, np.r_[by_position.ravel(), by_effect, by_floor]
 
-    start = np.random.default_rng(0).standard_normal(46)
+    start = np.random.default_rng(0).standard_normal(76)
     numeric = optimize.approx_fprime(start, lambda values: loss_and_slopes(values)[0])
     np.testing.assert_allclose(loss_and_slopes(start)[1], numeric, atol=1e-4)
+    nearness = np.exp(-np.sqrt(pdist(start[:60].reshape(15, 4), "sqeuclidean") + SMOOTHING))
+    odds = squareform(nearness + np.exp(start[75])) * np.exp(start[60:75, None] + start[60:75])
+    odds = odds[pairs.first, pairs.second]
+    expected = np.sum(np.log1p(odds) - pairs.is_edge * np.log(odds))
+    assert loss_and_slopes(start)[0] == pytest.approx(expected, rel=1e-12)
 
 
 def test_the_distance_model_finds_the_points():
