@@ -12,6 +12,7 @@ from netboot._util.arrays import Bits, Ints
 from netboot.compiled.adjacency import append_list
 from netboot.compiled.jit import inline, kernel
 from netboot.compiled.lanes import VERTICES, WORDS
+from netboot.compiled.prefetching import prefetch
 from netboot.compiled.triangles import codegree
 
 
@@ -34,6 +35,11 @@ def fill_ranked(indptr: Ints, indices: Ints, order: Ints, rank: Ints, lists: Lis
     for u in range(len(order)):
         upward[u] = starts[u]
     for u in range(len(order)):
+        # On a large graph every read misses the cache, so the next vertices' are started early.
+        soon, later = order[min(u + 2, len(order) - 1)], order[min(u + 6, len(order) - 1)]
+        prefetch(indices, indptr[later])
+        for slot in range(indptr[soon], indptr[soon + 1]):
+            prefetch(rank, indices[slot])
         for slot in range(indptr[order[u]], indptr[order[u] + 1]):
             v = rank[indices[slot]]
             heads[upward[v]] = u
@@ -186,6 +192,9 @@ def count_squares(lists: Lists, counts: Ints, start: int, budget: int) -> int:
         if steps > budget:
             return u
         n_ends = squares = 0
+        soon = min(u + 2, len(upward) - 1)
+        for uv in range(starts[soon], upward[soon]):
+            prefetch(heads, starts[heads[uv]])
         for uv in range(starts[u], upward[u]):
             n_ends = append_list(heads, starts[heads[uv]], reverse[uv], ends, n_ends)
         for end in range(n_ends):

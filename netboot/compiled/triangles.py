@@ -17,6 +17,7 @@ from netboot.compiled.lanes import (
     zeros,
 )
 from netboot.compiled.pacing import run_paced
+from netboot.compiled.prefetching import prefetch
 
 
 def triangles_of_bits(rows: Bits, triangles: Ints) -> None:
@@ -100,6 +101,7 @@ def _close_lists(
         for slot in range(starts[u], starts[u + 1]):
             v = heads[slot]
             marked[v] = 1
+            prefetch(heads, starts[heads[slot + VERTICES]])  # The spare places hold zeros.
             n_ahead = append_list(heads, starts[v], starts[v + 1], ahead, n_ahead)
         budget -= 1 + n_ahead
         closed = 0
