@@ -6,19 +6,20 @@ own point. Beyond that, positions move to the means of that many small cells, wh
 kernel matrix and makes a permutation cost the same at any n.
 """
 
-import heapq
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
+from scipy.linalg.blas import dtrmm
 
 from netboot._util.arrays import Flags, Floats, Ints
+from netboot.compiled.quantizing import halve_widest
 
 DistanceKind: TypeAlias = Literal["mmd", "energy"]
 
 MAX_POINTS = 2048
-_BATCH = 250
+_BATCH, _ROWS = 250, 32
 _ROUNDING = 1e-9
 
 
@@ -64,10 +65,11 @@ class _Pool:
     squared_radii: Floats
     squared_bandwidth: float
 
-    def squared_distances(self) -> Floats:
+    def squared_distances(self, rows: slice = slice(None)) -> Floats:
+        """From some of the points, to those and all later ones."""
         from scipy.spatial.distance import cdist
 
-        return cdist(self.points, self.points, "sqeuclidean")
+        return cdist(self.points[rows], self.points[rows.start :], "sqeuclidean")
 
     def kernel(self, squares: Floats) -> Floats:
         """The kernel less its constant diagonal, so that sums leave out a vertex's own pair."""
@@ -117,7 +119,13 @@ def group_distance(positions: Floats, in_first: Flags, kind: DistanceKind) -> fl
     """The value of `group_discrepancy` alone, which takes a fraction of its time."""
     pool, cells = _pool_of(positions, in_first, kind)
     first = np.bincount(cells[in_first], minlength=len(pool.sizes))
-    return float(_u_statistics(pool.kernel(pool.squared_distances()), first, pool.sizes))
+    groups, sums = np.column_stack([first, pool.sizes - first]).astype(float), np.zeros((2, 2))
+    # A few rows of the upper triangle at a time, which stay in the cache.
+    for start in range(0, len(groups), _ROWS):
+        rows = slice(start, start + _ROWS)
+        sums += groups[rows].T @ np.triu(pool.kernel(pool.squared_distances(rows))) @ groups[start:]
+    sums += sums.T
+    return float(_of_sums(sums[0, 0], sums[1, 1], sums[0, 1], pool.n_first, len(positions)))
 
 
 def _pool_of(positions: Floats, in_first: Flags, kind: DistanceKind) -> tuple[_Pool, Ints]:
@@ -138,12 +146,19 @@ def _pool_of(positions: Floats, in_first: Flags, kind: DistanceKind) -> tuple[_P
 
 def _u_statistics(kernel: Floats, first: Ints, sizes: Ints) -> Floats:
     """The statistic for each row of `first`, which counts the first group at each point."""
-    n_first = first.sum(axis=-1)
-    n_second = sizes.sum() - n_first
     to_all = kernel @ sizes
-    within_first = np.sum((first.astype(float) @ kernel) * first, axis=-1)
+    # The kernel is symmetric with a diagonal of zeros, so one triangle gives half of each sum.
+    columns = np.atleast_2d(first).T.astype(float)
+    halves = np.einsum("ij,ij->j", dtrmm(1.0, kernel.T, columns), columns)
+    within_first = 2 * halves.reshape(first.shape[:-1])
     between = first @ to_all - within_first
     within_second = sizes @ to_all - within_first - 2.0 * between
+    return _of_sums(within_first, within_second, between, first.sum(axis=-1), sizes.sum())
+
+
+def _of_sums(within_first: Any, within_second: Any, between: Any, n_first: Any, n: int) -> Any:
+    """The statistic, from the kernel's sums over ordered pairs."""
+    n_second = n - n_first
     return (
         within_first / (n_first * (n_first - 1))
         + within_second / (n_second * (n_second - 1))
@@ -177,21 +192,9 @@ def _quantize(positions: Floats) -> tuple[Floats, Ints]:
     n = len(positions)
     if n <= MAX_POINTS:
         return positions, np.arange(n)
-
-    def cell(members: Ints) -> tuple[float, int, Ints, Floats, Flags]:
-        block = np.ascontiguousarray(positions[members].T)
-        mean, variances = block.mean(axis=1), block.var(axis=1)
-        axis = variances.argmax()
-        above = block[axis] > mean[axis]
-        scatter = variances[axis] * len(members) if 0 < above.sum() < len(members) else 0.0
-        return -scatter, int(members[0]), members, mean, above
-
-    heap = [cell(np.arange(n))]
-    while len(heap) < MAX_POINTS and heap[0][0] < 0:
-        _, _, members, _, above = heapq.heappop(heap)
-        heapq.heappush(heap, cell(members[above]))
-        heapq.heappush(heap, cell(members[~above]))
-    cells = np.empty(n, dtype=np.intp)
-    for index, (_, _, members, _, _) in enumerate(heap):
-        cells[members] = index
-    return np.array([mean for _, _, _, mean, _ in heap]), cells
+    order, cells = np.arange(n), np.empty(n, np.intp)
+    spans, means = np.empty((MAX_POINTS, 2), np.int64), np.empty((MAX_POINTS, positions.shape[1]))
+    count = halve_widest(np.ascontiguousarray(positions, float), order, spans, means)
+    for index, (start, stop) in enumerate(spans[:count].tolist()):
+        cells[order[start:stop]] = index
+    return means[:count], cells

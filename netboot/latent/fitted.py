@@ -17,15 +17,19 @@ class Embedder:
     rough: bool = False
 
     def __call__(self, graph: Graph) -> Embedding:
-        return _noisy_and_used(graph, self)[1]
+        return _denoised(graph, self) if self.debias else self.noisy(graph)
 
     def noisy(self, graph: Graph) -> Embedding:
         """The positions before any denoising."""
-        return _noisy_and_used(graph, self)[0]
+        return _noisy(graph, self)
 
 
 @per_graph
-def _noisy_and_used(graph: Graph, embedder: Embedder) -> tuple[Embedding, Embedding]:
+def _noisy(graph: Graph, embedder: Embedder) -> Embedding:
     dim = min(embedder.dim, graph.n - 1, *graph.sizes)
-    noisy = embed(graph, dim, published=not embedder.debias, rough=embedder.rough)
-    return noisy, denoise(noisy) if embedder.debias else noisy
+    return embed(graph, dim, published=not embedder.debias, rough=embedder.rough)
+
+
+@per_graph
+def _denoised(graph: Graph, embedder: Embedder) -> Embedding:
+    return denoise(embedder.noisy(graph))

@@ -1,7 +1,5 @@
 """Independent edges from a low-rank matrix of probabilities."""
 
-import heapq
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Self, cast
 
@@ -11,9 +9,9 @@ from netboot._util.arrays import Flags, Floats, Ints
 from netboot.compiled import sampling
 from netboot.compiled.adjacency import blank_rows
 from netboot.network.graph import MAX_BIT_ROWS, Graph
+from netboot.samplers.cells import Cells
 
 MAX_EDGES = 2**30
-_MAX_CELLS = 1024
 _ALWAYS_DENSE = 512
 
 _ByCell = tuple[Floats, Floats, Ints, Ints, Floats]
@@ -39,7 +37,7 @@ class EdgeModel:
         n = n_nodes or len(positions)
         self._cells = None
         if n > _ALWAYS_DENSE:
-            cells = _Cells.split(self.positions, self.signs, n, modes)
+            cells = Cells.split(self.positions, self.signs, n, modes)
             candidates = cells.candidates(np.bincount(cells.of_vertex) * n / len(positions))
             if candidates > MAX_EDGES:
                 raise ValueError(
@@ -93,7 +91,7 @@ class EdgeModel:
 
     def _by_cell(self, origin: Ints) -> tuple[float, _ByCell]:
         """The expected number of candidate edges among these vertices, and the kernel's inputs."""
-        cells = cast(_Cells, self._cells)
+        cells = cast(Cells, self._cells)
         cell = cells.of_vertex[origin]
         order = np.argsort(cell, kind="stable")
         sizes = np.bincount(cell, minlength=len(cells.bounds))
@@ -114,54 +112,3 @@ def _draw_sparse(key: np.uint64, candidates: float, by_cell: _ByCell) -> Graph:
 def _skipping_is_faster(n: int, dim: int, candidates: float) -> bool:
     # Nanoseconds for a candidate edge, and for a pair.
     return candidates * (12 + dim / 2) < n**2 / 2 * (0.3 + dim / 16)
-
-
-@dataclass(frozen=True)
-class _Cells:
-    """Groups of similar positions, and a bound on the probabilities between each two groups."""
-
-    of_vertex: Ints
-    bounds: Floats
-
-    @classmethod
-    def split(cls, positions: Floats, signs: Floats, n: int, modes: Flags | None = None) -> Self:
-        """Keep halving the cell whose spread wastes the most candidate edges."""
-        columns = np.ascontiguousarray(positions.T)
-        typical = np.abs(columns).mean(axis=1)
-        n_cells = min(_MAX_CELLS, 2 + int(n * np.linalg.norm(typical) / 6))
-
-        def entry(members: Ints) -> tuple[float, int, Ints, Floats, Floats]:
-            block = columns.take(members, axis=1)
-            low, high = block.min(axis=1), block.max(axis=1)
-            return -len(members) * float((high - low) @ typical), members[0], members, low, high
-
-        sides = [np.ones(len(positions), bool)] if modes is None else [~modes, modes]
-        heap = [entry(np.flatnonzero(side)) for side in sides]
-        heapq.heapify(heap)
-        while len(heap) < n_cells and heap[0][0] < 0:
-            _, _, members, low, high = heapq.heappop(heap)
-            axis = np.argmax((high - low) * typical)
-            middle = max((low[axis] + high[axis]) / 2, np.nextafter(low[axis], np.inf))
-            below = columns[axis, members] < middle
-            heapq.heappush(heap, entry(members[below]))
-            heapq.heappush(heap, entry(members[~below]))
-
-        of_vertex = np.empty(len(positions), np.uint16)
-        for cell, (_, _, members, _, _) in enumerate(heap):
-            of_vertex[members] = cell
-        norms = np.linalg.norm(positions, axis=1)
-        longest = np.array([norms[cell[2]].max() for cell in heap])
-        corners = np.array([cell[3:] for cell in heap]).transpose(2, 1, 0)
-        by_box = sum(
-            np.maximum.reduce([np.outer(sign * a, b) for a in ends for b in ends])
-            for sign, ends in zip(signs, corners, strict=True)
-        )
-        bounds = np.minimum(by_box, np.outer(longest, longest)).clip(0, 1)
-        if modes is not None:
-            mode_of_cell = modes[[cell[1] for cell in heap]]
-            bounds *= mode_of_cell[:, None] != mode_of_cell
-        return cls(of_vertex, bounds)
-
-    def candidates(self, sizes: Floats | Ints) -> float:
-        """The expected number of pairs that skipping lands on."""
-        return float(sizes @ self.bounds @ sizes + sizes**2 @ self.bounds.diagonal()) / 2

@@ -84,7 +84,8 @@ class GroupDistance(LatentTerm):
         cost = self.graph.n_edges + math.comb(min(self.graph.n, MAX_POINTS), 2)
         count = min(max(_EDGES_IN_ALL_DELETIONS // cost, _N_FOLDS), _MAX_DELETIONS)
         whole, folds = Draw(self.graph), Design(self.graph).folds(_N_FOLDS, count)
-        values = np.array(for_each(lambda f: self.evaluate(whole.without(f)), folds, "deletions"))
+        rough = replace(self, embed=replace(self.embed, rough=True))
+        values = np.array(for_each(lambda f: rough.evaluate(whole.without(f)), folds, "deletions"))
         if len(values := values[~np.isnan(values)]) < 2:
             return 0.0
         jackknife = values.var(ddof=1) * (self.graph.n / len(folds[0]) - 1)
