@@ -211,7 +211,8 @@ def _iterate(
         values = search.values[:k]
         error = tolerance * abs(values[0])
         if search.residuals[:k].max() > error:
-            search.advance(_STEPS_PER_CHECK)
+            # On a small graph, a check of many values costs more than the steps that it saves.
+            search.advance(max(_STEPS_PER_CHECK, k // 2 * (n <= LARGE)))
             continue
         if np.ptp(values) <= error or (n > LARGE and tolerance >= LOOSE):
             break

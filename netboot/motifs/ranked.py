@@ -92,8 +92,8 @@ def arc_triangles(graph: Graph) -> Ints:
 def _diamonds(graph: Graph) -> int:
     if not graph.triangles.any():
         return 0
-    on_arcs = arc_triangles(graph.induced(np.flatnonzero(graph.triangles)))
-    return int(on_arcs @ on_arcs - on_arcs.sum()) // 4
+    on_edges = ranked(graph.induced(np.flatnonzero(graph.triangles))).on_arcs(arcs.arc_triangles)
+    return int(on_edges @ on_edges - on_edges.sum()) // 2
 
 
 @per_graph

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from netboot._util.arrays import Bits, Floats, Ints
+from netboot._util.arrays import Floats, Ints
 from netboot._util.seeds import Seed
+from netboot.compiled.dyads import add_across_arcs
 from netboot.network.graph import Graph
 
 # Colours from three steps away tell apart nearly all vertices that are not interchangeable.
@@ -95,18 +96,18 @@ class Design:
         return influence
 
 
-def _structural_colours(graph: Graph) -> Bits:
+def _structural_colours(graph: Graph) -> Ints:
     """Weisfeiler and Leman's colour refinement, with sums of hashes for sets of colours."""
-    first, second = graph.edges
     colours = _hashed(np.zeros(graph.n) if graph.modes is None else graph.modes)
     for _ in range(_ROUNDS + 1):
-        heads, tails = colours[second], colours[first] * (1 + 2 * graph.directed)
-        around = np.bincount(first, heads, graph.n) + np.bincount(second, tails, graph.n)
-        colours = _hashed(around + 5 * colours)
+        around = 5 * colours
+        add_across_arcs(*graph.edges, colours, colours * (1 + 2 * graph.directed), around)
+        colours = _hashed(around)
     return colours
 
 
-def _hashed(numbers: np.ndarray) -> Bits:
-    """Whole numbers, scrambled to 28 bits so that floats can add them exactly."""
+def _hashed(numbers: np.ndarray) -> Ints:
+    """Whole numbers, scrambled to 28 bits so that their sums cannot overflow."""
     mixed = (numbers.astype(np.uint64) + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-    return (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(36)
+    mixed = (mixed ^ (mixed >> np.uint64(29))) * np.uint64(0xBF58476D1CE4E5B9)
+    return (mixed >> np.uint64(36)).astype(np.int64)

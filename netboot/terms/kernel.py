@@ -123,7 +123,7 @@ class KernelTerm(LatentTerm):
         return replicate_mean(kernel, origin, self.order, latent.seed, distinct)
 
     def _on_tuples(self, latent: Latent, tuples: Ints) -> Floats:
-        return self._call(latent.positions[tuples], latent.signs)
+        return self._call(latent.positions.take(tuples, axis=0), latent.signs)
 
     def _call(self, points: Floats, signs: Floats) -> Floats:
         keywords = {"signature": signs.copy()} if self.takes_signature else {}
