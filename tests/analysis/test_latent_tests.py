@@ -130,3 +130,21 @@ def test_bad_groups(groups, message):
 def test_a_network_needs_edges():
     with pytest.raises(ValueError, match="second network has 9 vertices and 0 edges"):
         nb.latent_distribution_test(nx.karate_club_graph(), nx.empty_graph(9))
+
+
+@pytest.mark.parametrize("most", [2048, 50])
+@pytest.mark.parametrize("kind", ["mmd", "energy"])
+def test_the_value_alone_is_that_of_the_whole_discrepancy(kind, most, monkeypatch):
+    monkeypatch.setattr(discrepancy, "MAX_POINTS", most)
+    rng = np.random.default_rng(0)
+    positions, in_first = two_groups(150, 0.5, rng)
+    whole = group_discrepancy(positions, in_first, kind, rng)
+    assert discrepancy.group_distance(positions, in_first, kind) == pytest.approx(whole.value)
+
+
+def test_repeated_positions_share_a_point_and_lose_nothing(monkeypatch):
+    rng = np.random.default_rng(0)
+    positions, in_first = rng.random((20, 3))[rng.integers(20, size=300)], rng.random(300) < 0.4
+    exact = discrepancy.group_distance(positions, in_first, "energy")
+    monkeypatch.setattr(discrepancy, "MAX_POINTS", 50)
+    assert discrepancy.group_distance(positions, in_first, "energy") == pytest.approx(exact)

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components, shortest_path
 
 import netboot as nb
+from netboot.motifs.clustering import clustering_of
 from netboot.network import paths
 from netboot.network.graph import Graph
 
@@ -51,6 +52,7 @@ def test_every_form_gives_the_others(n):
     matrix = random_matrix(n, 0.1)
     for graph in every_form(matrix):
         assert_array_equal(graph.to_sparse().toarray(), matrix)
+        assert_array_equal(graph.to_dense(), matrix)
         assert_array_equal(graph.degrees, matrix.sum(axis=0))
         assert graph.n_edges == len(graph.edges[0]) == matrix.sum() / 2
         bits = np.unpackbits(graph.bits.view(np.uint8), axis=1, bitorder="little")
@@ -67,6 +69,34 @@ def test_triangles_and_distances(n, density):
     for graph in every_form(matrix):
         assert_array_equal(graph.triangles, triangles)
         assert_array_equal(paths.pairs_at_distance(graph, False), pairs)
+
+
+@pytest.mark.usefixtures("either_route")
+@pytest.mark.parametrize("n", SIZES[1:])
+def test_weighted_clustering(n):
+    matrix = random_matrix(n, 0.08)
+    weights = matrix * np.add.outer(*[np.random.default_rng(0).lognormal(size=n)] * 2)
+    possible = weights.sum(axis=0) * (matrix.sum(axis=0) - 1)
+    expected = (matrix @ matrix * weights).sum(axis=0) / np.maximum(possible, 1e-9)
+    assert clustering_of(nb.Network(weights).graph, weighted=True) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+@pytest.mark.parametrize("directed", [False, True])
+def test_edges_in_any_order_give_a_sorted_matrix_of_its_own(directed, weighted):
+    rng = np.random.default_rng(0)
+    matrix = np.triu(random_matrix(65, 0.2)) * (rng.random((65, 65)) if weighted else 1)
+    matrix[:, 40:] = 0
+    ends = rng.permutation(np.nonzero(matrix), axis=1).astype(np.int32)
+    weights = matrix[*ends] if weighted else None
+    graph = Graph(65, directed=directed, weights=weights, edges=tuple(ends))
+    expected = sparse.csr_array(matrix if directed else matrix + matrix.T)
+    assert_array_equal(graph.to_dense(weighted), expected.toarray())
+    for _ in range(2):
+        found = nb.Network.from_graph(graph).to_sparse()
+        for part in "indptr", "indices", "data":
+            assert_array_equal(getattr(found, part), getattr(expected, part))
+            getattr(found, part)[:] = 0
 
 
 @pytest.mark.usefixtures("either_route")

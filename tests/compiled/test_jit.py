@@ -1,11 +1,13 @@
 """Cached kernels are used exactly when nothing that they are made of has changed."""
 
+import gc
 import importlib
 import os
 import subprocess
 import sys
 
 import pytest
+from numba import TypingError
 
 KERNEL = """
 from netboot.compiled.jit import kernel
@@ -83,3 +85,16 @@ print(numba.njit(own) is own)
     settings = {"NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, "-c", program], env=os.environ | settings)
     assert printed.split() == [b"45.0", b"True"]
+
+
+@pytest.mark.parametrize("collects", [True, False])
+def test_compiling_leaves_the_garbage_collector_as_it_was(run, collects):
+    (gc.enable if collects else gc.disable)()
+    try:
+        run(HELPERS)
+        assert gc.isenabled() == collects
+        with pytest.raises(TypingError):
+            run(HELPERS.replace("x + 0", "x + 'text'"))
+        assert gc.isenabled() == collects
+    finally:
+        gc.enable()

@@ -6,6 +6,7 @@ from scipy import stats
 
 from netboot._util.seeds import Seed
 from netboot.samplers import low_rank
+from netboot.samplers.cells import Cells
 from netboot.samplers.sampler import resample
 
 N, DRAWS = 70, 2000
@@ -84,6 +85,18 @@ def test_a_large_sparse_graph_has_its_expected_degrees():
     z = (degrees - expected) / np.sqrt(expected)
     assert z.mean() == pytest.approx(0, abs=0.03)
     assert z.std() == pytest.approx(1, abs=0.02)
+
+
+def test_cells_bound_every_pair_and_waste_few_candidates():
+    rng, signs = np.random.default_rng(0), np.r_[np.ones(11), -1]
+    positions = rng.dirichlet([0.05] * 12, 3000) * (1 + rng.pareto(2, (3000, 1))) / 8
+    cells, chances = (
+        Cells.split(positions, signs, 3000),
+        (positions * signs @ positions.T).clip(0, 1),
+    )
+    assert (chances <= cells.bounds[np.ix_(cells.of_vertex, cells.of_vertex)] + 1e-12).all()
+    wasted = cells.candidates(np.bincount(cells.of_vertex)) - chances.sum() / 2
+    assert wasted < 12 * len(cells.bounds) ** 2
 
 
 def test_vertices_are_drawn_uniformly_and_independently():

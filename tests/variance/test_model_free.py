@@ -37,6 +37,20 @@ def test_the_covariance_is_the_product_less_its_unbiased_estimate(n, p, seed):
         )
 
 
+@pytest.mark.parametrize("p", [0.004, 0.3], ids=["lists", "bit rows"])
+def test_counting_gives_the_covariance_that_the_table_does(p, monkeypatch):
+    graph = nx.gnp_random_graph(600, p, seed=0)
+    graph.add_edges_from(combinations(range(5), 2))
+
+    def parts():
+        pairs, own = combinations_with_replacement(SMALL_MOTIFS, 2), nb.Network(graph).graph
+        return [covariance_parts(own, a, b) for a, b in pairs]
+
+    counted = parts()
+    monkeypatch.setattr("netboot.motifs.gluing._MAX_TABULATED", 600)
+    assert counted == parts()
+
+
 def test_single_vertices_explain_nothing_of_an_erdos_renyi_graph():
     graphs = [nb.simulate.sbm(30, 0.3, rng=seed).graph for seed in range(1500)]
     for motif in SMALL_MOTIFS:
