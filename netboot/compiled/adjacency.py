@@ -97,12 +97,22 @@ def fill_lists(first: Ints, second: Ints, cursors: Ints, indices: Ints) -> None:
 
 
 @kernel
-def list_by_tail(tails: Ints, values: Ints | Floats, cursors: Ints, listed: Ints | Floats) -> None:
-    """Put each arc's value in the next free place of its tail's list."""
+def list_by_tail(
+    tails: Ints,
+    heads: Ints,
+    weights: Floats | None,
+    cursors: Ints,
+    listed_heads: Ints,
+    listed_weights: Floats,
+) -> None:
+    """Put each arc's head, and any weight, in the next free place of its tail's list."""
     for arc in range(len(tails)):
         u = np.uint32(tails[arc])
-        listed[np.uint64(cursors[u])] = values[arc]
+        place = np.uint64(cursors[u])
         cursors[u] += 1
+        listed_heads[place] = heads[arc]
+        if weights is not None:
+            listed_weights[place] = weights[arc]
 
 
 @kernel

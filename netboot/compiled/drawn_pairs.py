@@ -3,22 +3,15 @@
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.compiled.jit import inline, kernel
+from netboot.compiled.elementary import row_product
+from netboot.compiled.jit import kernel
 from netboot.compiled.streams import random_word, uniform
-
-
-@inline
-def _product(left: Floats, right: Floats, u: np.uint32, v: np.uint32) -> float:
-    total = 0.0
-    for k in range(left.shape[1]):
-        total += left[u, k] * right[v, k]
-    return total
 
 
 @kernel
 def pair_products(left: Floats, right: Floats, tails: Ints, heads: Ints, products: Floats) -> None:
     for pair in range(len(tails)):
-        products[pair] = _product(left, right, np.uint32(tails[pair]), np.uint32(heads[pair]))
+        products[pair] = row_product(left, right, np.uint32(tails[pair]), np.uint32(heads[pair]))
 
 
 @kernel
@@ -43,7 +36,8 @@ def draw_arcs(
     n_one_way, n_mutual = 0, 0
     for pair in range(len(first)):
         u, v = np.uint32(first[pair]), np.uint32(second[pair])
-        forth, back = _product(senders, receivers, u, v), _product(senders, receivers, v, u)
+        forth = row_product(senders, receivers, u, v)
+        back = row_product(senders, receivers, v, u)
         total = forth + back
         p, q = min(max(forth, 0.0), total, 1.0), min(max(back, 0.0), total, 1.0)
         p, q = p + evened * (q - p), q + evened * (p - q)

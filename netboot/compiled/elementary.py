@@ -1,13 +1,14 @@
-"""The logarithm and the exponential, written out so that loops over them vectorise.
+"""The logarithm, the exponential and the inner product, written so that they vectorise.
 
-A call to the C library's would stop that, and take five times as long. Both have double precision.
+A call to the C library would stop that. All have double precision.
 """
 
 import math
 
 import numpy as np
 
-from netboot.compiled.jit import arithmetic
+from netboot._util.arrays import Floats
+from netboot.compiled.jit import arithmetic, reduction
 
 _ROOT_TWO, _LOG_TWO = np.sqrt(2.0), np.log(2.0)
 _ARTANH = tuple(1 / power for power in range(19, 0, -2))
@@ -35,3 +36,11 @@ def decay(x: float) -> float:
     for coefficient in _TAYLOR:
         series = series * rest + coefficient
     return series * np.int64((1023 - halvings) << 52).view(np.float64)
+
+
+@reduction
+def row_product(left: Floats, right: Floats, i: np.unsignedinteger, j: np.unsignedinteger) -> float:
+    total = 0.0
+    for k in range(left.shape[1]):
+        total += left[i, k] * right[j, k]
+    return total

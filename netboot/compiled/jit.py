@@ -35,10 +35,15 @@ def inline(function: Function) -> Function:
     return cast(Function, _compile_lazily(function, inline="always"))
 
 
-def arithmetic(function: Function) -> Function:
+def arithmetic(function: Function, **options: Any) -> Function:
     """A helper that takes only numbers. LLVM inlines it, which compiles faster than `inline`."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options |= {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return cast(Function, _compile_lazily(function, **options))
+
+
+def reduction(function: Function) -> Function:
+    """A helper that sums over arrays in whatever order vectorises."""
+    return arithmetic(function, fastmath={"reassoc": True, "contract": True}, _nrt=False)
 
 
 def _compile_lazily(function: Callable[..., Any], **options: Any) -> Any:

@@ -4,6 +4,7 @@ import numpy as np
 
 from netboot._util.arrays import Bits, Floats, Ints
 from netboot.compiled.adjacency import ONE, bits_above
+from netboot.compiled.elementary import row_product
 from netboot.compiled.jit import arithmetic, kernel
 from netboot.compiled.streams import BATCH, fill_batch, random_word, uniform
 
@@ -146,9 +147,7 @@ def draw_sparse(
                 row = int((pair + 0.5) * per_column)
                 i = np.uint64(top + row)
                 j = np.uint64(side + pair - row * width)
-                probability = 0.0
-                for k in range(left.shape[1]):
-                    probability += left[i, k] * right[j, k]
+                probability = row_product(left, right, i, j)
                 edges[0, np.uint64(count)] = names[i]
                 edges[1, np.uint64(count)] = names[j]
                 count += (uniforms[index] * bound < probability) & (i < j)

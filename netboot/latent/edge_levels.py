@@ -38,7 +38,7 @@ class EdgeLevels:
         """A feature of a pair is the product of two factors, each with a row for each vertex."""
         n, values = len(features[0][0]), values - values.mean()
         if not values.any():
-            return cls(np.zeros((n, 1)), np.zeros((n, 1)), values)
+            return cls(np.zeros((n, 1), np.float32), np.zeros((n, 1), np.float32), values)
         covariates = np.array([products(*factors, tails, heads) for factors in features])
         ends = _Effects(tails, n), _Effects(heads, n)
         slopes, residuals = _backfit(ends, covariates - covariates.mean(axis=1)[:, None], values)
@@ -50,8 +50,9 @@ class EdgeLevels:
         observed -= residuals * (ends[0].excess_pull() + ends[1].excess_pull())
         left_factors, right_factors, held_out = _factors(tails, heads, residuals, n)
         return cls(
-            np.hstack([*left, left_factors]),
-            np.hstack([*right, right_factors]),
+            # Every draw reads these at random, and single precision keeps them in the cache.
+            np.hstack([*left, left_factors], dtype=np.float32),
+            np.hstack([*right, right_factors], dtype=np.float32),
             observed + held_out,
         )
 

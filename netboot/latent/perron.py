@@ -16,7 +16,7 @@ from netboot.compiled.pacing import run_paced
 from netboot.compiled.walks import MAX_STEPS, power_steps
 from netboot.latent.spectrum import LOOSE, TIGHT, GraphMatrix, outer_eigenpairs
 from netboot.network.graph import Graph
-from netboot.network.incidence import Incident, degrees_on, incident, per_graph, sums_at_ends
+from netboot.network.incidence import Incident, incident, per_graph, strengths_on, sums_at_ends
 from netboot.network.paths import component_labels
 
 _ALWAYS_DENSE = 100
@@ -52,7 +52,9 @@ def leading_eigenvalue(graph: Graph, weighted: bool, tolerance: float) -> float:
         tolerance = max(tolerance**2, TIGHT / 100)
         found = _by_powers(graph, weighted, np.ones(graph.n), tolerance)
         return (found or _leading_components(graph, weighted, tolerance))[0]
-    found = _by_recurrence(graph, weighted, _strengths(graph, weighted), tolerance, n_kept=2)
+    found = _by_recurrence(
+        graph, weighted, strengths_on(graph, "in", weighted), tolerance, n_kept=2
+    )
     return (found or _by_restarts(graph, weighted, tolerance))[0]
 
 
@@ -95,10 +97,11 @@ def leading_eigenvector(graph: Graph, weighted: bool) -> Floats:
 
 def _led_by_largest(graph: Graph, weighted: bool) -> Floats | None:
     """The eigenvector, if the largest component plainly has the largest eigenvalue, as is usual."""
-    labels, strengths = component_labels(graph, True), _strengths(graph, weighted)
+    labels, strengths = component_labels(graph, True), strengths_on(graph, "in", weighted)
     sizes = np.bincount(labels)
     is_inside = labels == sizes.argmax()
     heaviest = np.max(graph.weights, initial=0.0) if weighted else 1.0  # type: ignore[arg-type]
+    # No eigenvalue of another component exceeds what one of its vertices can get from within it.
     rival = np.minimum(strengths, (sizes[labels] - 1) * heaviest)[~is_inside].max(initial=0)
     if sizes.max() == 1 or rival >= strengths[is_inside].max():
         return None
@@ -143,11 +146,6 @@ def _components(graph: Graph, labels: Ints, weighted: bool) -> Iterator[tuple[fl
         edges = tails[own] - start, heads[own] - start
         part = Graph(size, directed=graph.directed, weights=weights[own], edges=edges)
         yield bounds[index], order[start : start + size], part
-
-
-def _strengths(graph: Graph, weighted: bool) -> Floats | Ints:
-    """Of the arcs that enter each vertex. No component's eigenvalue exceeds its largest."""
-    return sums_at_ends(graph, graph.weights, "in") if weighted else degrees_on(graph, "in")
 
 
 def _leading_pair(graph: Graph, weighted: bool, tolerance: float) -> tuple[float, Floats]:

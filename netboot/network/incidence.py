@@ -61,15 +61,11 @@ def list_arcs(
     """The lists on one side, in the order of some batches of near and far ends."""
     indptr = np.zeros(graph.n + 1, np.int64)
     np.cumsum(degrees_on(graph, side), out=indptr[1:])
-
-    def listed(values: list[Any], dtype: type) -> Any:
-        cursors, result = indptr[:-1].copy(), np.empty(indptr[-1], dtype)
-        for (tails, _), own in zip(arcs, values, strict=True):
-            adjacency.list_by_tail(tails, own, cursors, result)
-        return result
-
-    values = None if weights is None else listed([weights] * len(arcs), np.float64)
-    return Incident(indptr, listed([heads for _, heads in arcs], np.int32), values)
+    cursors, indices = indptr[:-1].copy(), np.empty(indptr[-1], np.int32)
+    values = np.empty(0 if weights is None else len(indices))
+    for near, far in arcs:
+        adjacency.list_by_tail(near, far, weights, cursors, indices, values)
+    return Incident(indptr, indices, None if weights is None else values)
 
 
 @per_graph
@@ -87,6 +83,11 @@ def sums_at_ends(graph: Graph, values: Floats | None, side: Side | None = None) 
     for ends in [graph.edges[side == "in"]] if side and graph.directed else graph.edges:
         adjacency.add_at_ends(ends, values, sums)
     return sums
+
+
+def strengths_on(graph: Graph, side: Side, weighted: bool) -> Floats | Ints:
+    """Each vertex's total weight on one side; or its degree there."""
+    return sums_at_ends(graph, graph.weights, side) if weighted else degrees_on(graph, side)
 
 
 def sums_across(graph: Graph, of_heads: Ints | Floats, of_tails: Ints | Floats) -> Floats:

@@ -40,7 +40,7 @@ class Donors:
         blurred = drawn + rng.uniform(-blur, blur, len(drawn))
         counts, knots = np.histogram(blurred, _KNOTS)
         ranks = np.concatenate([[0], np.cumsum(counts)]) * (len(observed) / len(drawn))
-        order = np.lexsort((rng.random(len(observed)), observed))
+        order = np.lexsort((rng.random(len(observed)), observed)).astype(np.int32)
         return cls(order, knots[0], knots[1] - knots[0], blur, ranks)
 
     def pick(self, key: np.uint64, levels: Floats) -> Ints:

@@ -38,7 +38,7 @@ class _ValuedGraph(Graph):
 
     @cached_attribute
     def weights(self) -> Floats | None:
-        return None if (weights := self._observed.weights) is None else weights[self._donors]
+        return None if (weights := self._observed.weights) is None else weights.take(self._donors)
 
     @cached_attribute
     def edge_data(self) -> pd.DataFrame | None:

@@ -34,7 +34,7 @@ class PairModel:
         # The pairs are sorted by level, each moved as one word.
         words = np.stack([first, second], axis=1, dtype=np.int32).view(np.int64).ravel()
         ordered = np.empty_like(words)
-        adjacency.list_by_tail(levels, words, self._level_starts.copy(), ordered)
+        adjacency.list_by_tail(levels, words, None, self._level_starts.copy(), ordered, np.empty(0))
         self._pairs = ordered.view(np.int32).reshape(-1, 2)
 
     @cached_property

@@ -14,7 +14,7 @@ from netboot.latent.perron import leading_eigenvector
 from netboot.motifs.clustering import clustering_of
 from netboot.network import paths
 from netboot.network.graph import Graph
-from netboot.network.incidence import Side, incident, sums_at_ends
+from netboot.network.incidence import Side, incident, strengths_on, sums_at_ends
 from netboot.network.network import Network
 from netboot.terms.registry import DIRECTED, EVERY_KIND, ONE_MODE, check_weighted, term
 from netboot.terms.support import Support
@@ -162,7 +162,7 @@ def pagerank(network: Network, weighted: bool = False) -> Term:
     """
 
     def of(graph: Graph) -> Floats:
-        leaving = sums_at_ends(graph, graph.weights if weighted else None, "out")
+        leaving = strengths_on(graph, "out", weighted)
         passed_on, ranks = divide_or_zero(_DAMPING, leaving), np.ones(graph.n) / graph.n
         settings = (*incident(graph, "in", weighted), passed_on, _DAMPING, _PAGERANK_TOLERANCE)
         run_paced(pagerank_steps, MAX_STEPS, "PageRank", *settings, ranks)
