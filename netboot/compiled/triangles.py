@@ -25,15 +25,23 @@ def triangles_of_bits(rows: Bits, triangles: Ints) -> None:
 
 
 def triangles_of_edges(first: Ints, second: Ints, degrees: Ints, triangles: Ints) -> None:
+    starts, heads, _ = upward_lists(first, second, degrees, None)
+    run_paced(
+        _close_lists, len(degrees), "triangles", starts, heads, np.empty_like(heads), triangles
+    )
+
+
+def upward_lists(
+    first: Ints, second: Ints, degrees: Ints, weights: Floats | None
+) -> tuple[Ints, Ints, Floats]:
     """Point each edge at its end of higher degree, so that no list is long, even at a hub."""
     starts, heads = (
         np.zeros(len(degrees) + 1, np.uint32),
         np.zeros(len(first) + VERTICES, np.uint32),
     )
-    _fill_upward(first, second, degrees, starts, heads)
-    run_paced(
-        _close_lists, len(degrees), "triangles", starts, heads, np.empty_like(heads), triangles
-    )
+    listed = np.empty(0 if weights is None else len(first))
+    _fill_upward(first, second, degrees, weights, starts, heads, listed)
+    return starts, heads, listed
 
 
 @inline
@@ -78,7 +86,15 @@ def upward(u: int, v: int, degrees: Ints) -> tuple[np.uint32, np.uint32]:
 
 
 @kernel
-def _fill_upward(first: Ints, second: Ints, degrees: Ints, starts: Ints, heads: Ints) -> None:
+def _fill_upward(
+    first: Ints,
+    second: Ints,
+    degrees: Ints,
+    weights: Floats | None,
+    starts: Ints,
+    heads: Ints,
+    listed: Floats,
+) -> None:
     for edge in range(len(first)):
         starts[upward(first[edge], second[edge], degrees)[0]] += 1
     for u in range(len(degrees)):
@@ -87,6 +103,8 @@ def _fill_upward(first: Ints, second: Ints, degrees: Ints, starts: Ints, heads: 
         tail, head = upward(first[edge], second[edge], degrees)
         starts[tail] -= 1
         heads[starts[tail]] = head
+        if weights is not None:
+            listed[starts[tail]] = weights[edge]
 
 
 @kernel
@@ -118,45 +136,6 @@ def _close_lists(
         for slot in range(starts[u], starts[u + 1]):
             marked[heads[slot]] = 0
     return len(triangles)
-
-
-@kernel
-def weights_in_triangles_of_bits(
-    first: Ints, second: Ints, weights: Floats, rows: Bits, sums: Floats, start: int, budget: int
-) -> int:
-    stop = min(start + 1 + budget * WORDS // rows.shape[1], len(first))
-    for edge in range(start, stop):
-        u, v = np.uint32(first[edge]), np.uint32(second[edge])
-        amount = codegree(rows, u, v) * weights[edge]
-        sums[u] += amount
-        sums[v] += amount
-    return stop
-
-
-@kernel
-def weights_in_triangles(
-    indptr: Ints, indices: Ints, weights: Floats, sums: Floats, start: int, budget: int
-) -> int:
-    """For each vertex, the sum over its edges of their weight times their number of triangles."""
-    marked = np.zeros(len(sums), np.uint8)
-    for u in range(start, len(sums)):
-        if budget <= 0:
-            return u
-        for slot in range(indptr[u], indptr[u + 1]):
-            marked[indices[slot]] = 1
-        for slot in range(indptr[u], indptr[u + 1]):
-            v = indices[slot]
-            degree = indptr[v + 1] - indptr[v]
-            if (degree, v) < (indptr[u + 1] - indptr[u], u):  # Only the shorter list is read.
-                common = 0
-                for far in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
-                    common += marked[np.uint32(indices[far])]
-                sums[u] += common * weights[slot]
-                sums[v] += common * weights[slot]
-                budget -= degree
-        for slot in range(indptr[u], indptr[u + 1]):
-            marked[indices[slot]] = 0
-    return len(sums)
 
 
 @kernel

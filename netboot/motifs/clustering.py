@@ -3,15 +3,11 @@
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints, divide_or_zero
-from netboot.compiled.pacing import run_paced
-from netboot.compiled.triangles import (
-    remove_vertices,
-    weights_in_triangles,
-    weights_in_triangles_of_bits,
-)
+from netboot.compiled.triangles import remove_vertices
+from netboot.compiled.weighted_triangles import weigh_in_bits, weigh_in_lists
 from netboot.motifs import triads
 from netboot.network.graph import Graph
-from netboot.network.incidence import incident, per_graph, sums_across, sums_at_ends
+from netboot.network.incidence import per_graph, sums_across, sums_at_ends
 
 # Counting all triangles again takes at least this many steps for each edge.
 _STEPS_TO_RECOUNT = 10
@@ -28,11 +24,9 @@ def clustering_of(graph: Graph, weighted: bool = False) -> Floats:
         return _closed_share(graph.triangles, degrees)
     closed, possible = np.zeros(graph.n), sums_at_ends(graph, graph.weights) * (degrees - 1)
     if graph.is_dense:
-        inputs = *graph.edges, graph.weights, graph.bits
-        run_paced(weights_in_triangles_of_bits, graph.n_edges, "triangles", *inputs, closed)
+        weigh_in_bits(*graph.edges, np.asarray(graph.weights), graph.bits, closed)
     else:
-        lists = incident(graph, "out", weighted=True)
-        run_paced(weights_in_triangles, graph.n, "triangles", *lists, closed)
+        weigh_in_lists(*graph.edges, np.asarray(graph.weights), degrees, closed)
     return np.minimum(divide_or_zero(closed, possible), 1)
 
 
