@@ -25,8 +25,9 @@ _TIE = 1 - 1e-8
 # Deleting a share s of the vertices moves the eigenvalue by about that share, and the error is
 # about the square of the residual. So this times √s leaves five digits of the change.
 _UPDATE_RESIDUAL = 2e-3
-# The most numbers that the recurrence keeps, to build an eigenvector from.
-_MAX_KEPT = 2**25
+# The recurrence keeps its vectors to build an eigenvector from: at first this many, and never more
+# numbers than this.
+_USUALLY_KEPT, _MAX_KEPT = 64, 2**25
 _NONE_DELETED = np.zeros(0, np.int64)
 
 
@@ -52,9 +53,8 @@ def leading_eigenvalue(graph: Graph, weighted: bool, tolerance: float) -> float:
         tolerance = max(tolerance**2, TIGHT / 100)
         found = _by_powers(graph, weighted, np.ones(graph.n), tolerance)
         return (found or _leading_components(graph, weighted, tolerance))[0]
-    found = _by_recurrence(
-        graph, weighted, strengths_on(graph, "in", weighted), tolerance, n_kept=2
-    )
+    start = strengths_on(graph, "in", weighted)
+    found = _by_recurrence(graph, weighted, start, tolerance, n_kept=2)
     return (found or _by_restarts(graph, weighted, tolerance))[0]
 
 
@@ -100,7 +100,7 @@ def _led_by_largest(graph: Graph, weighted: bool) -> Floats | None:
     labels, strengths = component_labels(graph, True), strengths_on(graph, "in", weighted)
     sizes = np.bincount(labels)
     is_inside = labels == sizes.argmax()
-    heaviest = np.max(graph.weights, initial=0.0) if weighted else 1.0  # type: ignore[arg-type]
+    heaviest = np.asarray(graph.weights).max(initial=0) if weighted else 1.0
     # No eigenvalue of another component exceeds what one of its vertices can get from within it.
     rival = np.minimum(strengths, (sizes[labels] - 1) * heaviest)[~is_inside].max(initial=0)
     if sizes.max() == 1 or rival >= strengths[is_inside].max():
@@ -162,9 +162,14 @@ def _iterate(
     """The leading pair of what the start reaches, by the quick method; None if that stalls."""
     if graph.directed:
         return _by_powers(graph, weighted, start, tolerance)
-    n_kept = min(tridiagonal.MAX_STEPS + 1, max(_MAX_KEPT // graph.n, 2))
-    found = _by_recurrence(graph, weighted, start, tolerance, n_kept)
-    return found if found and len(found[1]) else None
+    for n_kept in _USUALLY_KEPT, tridiagonal.MAX_STEPS + 1:
+        affordable = min(n_kept, max(_MAX_KEPT // graph.n, 2))
+        found = _by_recurrence(graph, weighted, start, tolerance, affordable)
+        if found is None or len(found[1]):
+            return found
+        if affordable < n_kept:
+            break
+    return None
 
 
 @per_graph

@@ -61,9 +61,8 @@ class EdgeModel:
     def draw(self, key: np.uint64, origin: Ints | None = None) -> Graph:
         """A graph on all the vertices, or on copies of those in `origin`."""
         if self._cells is None:
-            graph = self._draw_dense(
-                key, np.arange(len(self.positions)) if origin is None else origin
-            )
+            everyone = np.arange(len(self.positions))
+            graph = self._draw_dense(key, everyone if origin is None else origin)
         else:
             arranged = self._all_by_cell if origin is None else self._by_cell(origin)
             graph = _draw_sparse(key, *arranged)

@@ -25,7 +25,7 @@ from netboot.terms.two_mode_counts import Squares, ThreeEdgePaths
 
 _FIRST_PASSES, _PASSES = 4, 8
 _DAMPING = 0.6
-_EDGES_IN_ALL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 12, 40
+_EDGES_IN_ALL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 12, 160
 _SHARPNESS_STEP, _LEAST_SHARPNESS, _MOST_SHARPNESS = 1.3, 0.7, 2.85
 # Fewer shortcuts first lengthen the paths, and then split the network and shorten them again. So
 # all of these are tried.

@@ -4,6 +4,7 @@ python -m tests.benchmarks.whole_fits [deletions] [functions] [vertices]
 """
 
 import argparse
+import time
 import tracemalloc
 from functools import partial
 
@@ -44,7 +45,7 @@ def deletions():
 
 
 def functions():
-    """The default fit of a function that costs next to nothing, on 1,000 vertices."""
+    """The default fit of a function, less the time spent inside it, on 1,000 vertices."""
     matrix = adjacency(rank_three_positions(1000))
     print_header("input", "calls", "default fit", "calls", "model-free")
     for form, count_edges in {
@@ -56,8 +57,9 @@ def functions():
         calls = []
 
         def function(graph, count_edges=count_edges, calls=calls):
-            calls.append(None)
-            return count_edges(graph)
+            start, count = time.process_time(), count_edges(graph)
+            calls.append(time.process_time() - start)
+            return count
 
         run = partial(fit, matrix, [nb.Statistic(function, form)])
         run(n_boot=2)
@@ -65,7 +67,7 @@ def functions():
         for method in ("auto", "model-free"):
             calls.clear()
             duration = seconds(partial(run, method=method))
-            cells += f"{len(calls):,}", shown(duration)
+            cells += f"{len(calls):,}", shown(duration - sum(calls))
         print_row(form, *cells)
 
 

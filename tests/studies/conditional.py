@@ -80,7 +80,7 @@ def realism(names, trials):
         observed, matrix = nb.evaluate(network, formula), network.to_sparse()
         for latent in ("spectral", "auto"):
             model = nb.NetworkBootstrap(network, latent=latent)
-            draws = list(model.sample(50, target="conditional", rng=0))
+            draws = list(model.sample(200, target="conditional", rng=0))
             errors = np.mean([nb.evaluate(each, formula) for each in draws], axis=0) / observed - 1
             kept = np.mean([(each.to_sparse() * matrix).nnz / each.n_edges / 2 for each in draws])
             score = held_out_score(network.graph, latent)
