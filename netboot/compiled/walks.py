@@ -7,10 +7,11 @@ for `run_paced` are its steps, and it skips the rest once it has converged.
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.compiled.jit import kernel
+from netboot.compiled.jit import kernel, reduction
 
 # More than PageRank ever needs. An eigenvector that needs more is left to a Krylov method.
 MAX_STEPS = 500
+_PLAIN_STEPS = 30
 
 
 @kernel
@@ -21,6 +22,16 @@ def inflow(indptr: Ints, indices: Ints, weights: Floats | None, values: Floats, 
         value = values[np.uint32(indices[slot])]
         total += value if weights is None else value * weights[slot]
     return total
+
+
+@reduction
+def _send(ranks: Floats, passed_on: Floats, damping: float, flows: Floats) -> float:
+    """Fill in what each vertex sends along a unit of weight; return the rank that jumps instead."""
+    jumping = 0.0
+    for v in range(len(ranks)):
+        flows[v] = ranks[v] * passed_on[v]
+        jumping += ranks[v] * (1 - damping if passed_on[v] else 1.0)
+    return jumping
 
 
 @kernel
@@ -39,10 +50,7 @@ def pagerank_steps(
     n = len(ranks)
     flows, stop = np.empty(n), min(start + 1 + budget // (n + len(indices)), MAX_STEPS)
     for _ in range(start, stop):
-        jumping = 0.0
-        for v in range(n):
-            flows[v] = ranks[v] * passed_on[v]
-            jumping += ranks[v] * (1 - damping if passed_on[v] else 1.0) / n
+        jumping = _send(ranks, passed_on, damping, flows) / n
         total = change = 0.0
         for v in range(n):
             rank = jumping + inflow(indptr, indices, weights, flows, v)
@@ -50,7 +58,7 @@ def pagerank_steps(
             change += abs(rank - ranks[v])
             ranks[v], flows[v] = rank, rank * passed_on[v]
         for v in range(n):
-            ranks[v] /= total
+            ranks[v] *= 1 / total
         if change < tolerance:
             return MAX_STEPS
     return stop
@@ -70,22 +78,29 @@ def power_steps(
     """Multiply a unit vector by the matrix. `state` gets the eigenvalue and relative residual."""
     n = len(vector)
     product, stop = np.empty(n), min(start + 1 + budget // (n + len(indices)), MAX_STEPS)
-    for _ in range(start, stop):
-        value = 0.0
+    for step in range(start, stop):
         for v in range(n):
             product[v] = inflow(indptr, indices, weights, vector, v)
-            value += product[v] * vector[v]
-        residual = length = 0.0
-        for v in range(n):
-            residual += (product[v] / value - vector[v]) ** 2
-            residual += vector[v] == 0 < product[v]  # It is still spreading.
-            # Keeping some of the old vector stops it from swinging between two modes for ever.
-            vector[v] = product[v] / value + vector[v] / 4
-            length += vector[v] ** 2
-        scale = 1 / np.sqrt(length)
-        for v in range(n):
-            vector[v] *= scale
-        state[0], state[1] = value, np.sqrt(residual)
+        # Keeping some of the old vector stops it from swinging between two modes for ever. That
+        # slows all other graphs, which are mostly done before it starts.
+        state[0], state[1] = _advance(vector, product, 0.25 if step >= _PLAIN_STEPS else 0.0)
         if state[1] <= tolerance:
             return MAX_STEPS
     return stop
+
+
+@reduction
+def _advance(vector: Floats, product: Floats, kept: float) -> tuple[float, float]:
+    """Move to the next unit vector; return the last one's eigenvalue and relative residual."""
+    value = residual = length = 0.0
+    for v in range(len(vector)):
+        value += product[v] * vector[v]
+    for v in range(len(vector)):
+        scaled = product[v] * (1 / value)
+        is_spreading = (vector[v] == 0) & (scaled > 0)
+        residual += (scaled - vector[v]) ** 2 + is_spreading
+        vector[v] = scaled + kept * vector[v]
+        length += vector[v] ** 2
+    for v in range(len(vector)):
+        vector[v] *= 1 / np.sqrt(length)
+    return value, np.sqrt(residual)
