@@ -31,8 +31,13 @@ class Cells:
     bounds: Floats
 
     @classmethod
-    def split(cls, positions: Floats, signs: Floats, n: int, modes: Flags | None = None) -> Self:
-        """Keep halving the cell whose spread wastes the most candidate edges among n vertices."""
+    def split(
+        cls, positions: Floats, signs: Floats, n: int, modes: Flags | None, is_reused: bool
+    ) -> Self:
+        """Keep halving the cell whose spread wastes the most candidate edges among n vertices.
+
+        Cells that many draws will use are worth splitting further, for as long as much is wasted.
+        """
         columns = np.ascontiguousarray(positions.T)
         typical = np.abs(columns).mean(axis=1)
         n_cells = min(_MAX_CELLS, 2 + int(n * np.linalg.norm(typical) / 6))
@@ -55,7 +60,7 @@ class Cells:
                 heapq.heappush(heap, box(members[below]))
                 heapq.heappush(heap, box(members[~below]))
             cells = cls._of_boxes(heap, positions, signs, modes)
-            is_final = n_cells == _MAX_CELLS or len(heap) < n_cells
+            is_final = not is_reused or n_cells == _MAX_CELLS or len(heap) < n_cells
             if is_final or cells._wasted(positions, signs, n) < _MOST_WASTED * n_cells**2:
                 return cells
             n_cells = min(_MAX_CELLS, 2 * n_cells)

@@ -23,13 +23,20 @@ class ArcModel:
     """
 
     def __init__(
-        self, senders: Floats, receivers: Floats, coupling: float = 0.0, n_nodes: int | None = None
+        self,
+        senders: Floats,
+        receivers: Floats,
+        coupling: float = 0.0,
+        n_nodes: int | None = None,
+        *,
+        is_reused: bool = False,
     ) -> None:
         self.senders, self.receivers = map(np.ascontiguousarray, (senders, receivers))
         self.coupling = coupling
         # Under this signature, a pair's product is the sum of its two arcs' probabilities.
         positions = np.hstack([senders + receivers, senders - receivers]) / np.sqrt(2)
-        self._candidates = EdgeModel(positions, np.repeat([1, -1], senders.shape[1]), n_nodes)
+        signs = np.repeat([1, -1], senders.shape[1])
+        self._candidates = EdgeModel(positions, signs, n_nodes, is_reused=is_reused)
 
     def with_reciprocity(self, reciprocity: float) -> Self:
         """Set the coupling so that this share of all drawn arcs is returned."""

@@ -21,7 +21,7 @@ class EdgeModel:
     """Vertices with latent positions, joined with probability x · diag(signs) · y, clipped.
 
     It visits every pair of a dense graph, and skips from edge to edge in a sparse one. With
-    `modes`, it joins only rows to columns.
+    `modes`, it joins only rows to columns. One that `is_reused` takes longer to prepare its draws.
     """
 
     def __init__(
@@ -30,6 +30,8 @@ class EdgeModel:
         signs: Floats,
         n_nodes: int | None = None,
         modes: Flags | None = None,
+        *,
+        is_reused: bool = False,
     ) -> None:
         self.modes = modes
         self.positions = np.ascontiguousarray(positions, dtype=float)
@@ -37,7 +39,7 @@ class EdgeModel:
         n = n_nodes or len(positions)
         self._cells = None
         if n > _ALWAYS_DENSE:
-            cells = Cells.split(self.positions, self.signs, n, modes)
+            cells = Cells.split(self.positions, self.signs, n, modes, is_reused)
             candidates = cells.candidates(np.bincount(cells.of_vertex) * n / len(positions))
             if candidates > MAX_EDGES:
                 raise ValueError(

@@ -46,9 +46,11 @@ class _SpectralSampler:
     def _edges(self) -> EdgeModel | ArcModel:
         graph, embedding = self.model.graph, self.model.embedding
         if not graph.directed:
-            return EdgeModel(embedding.positions, embedding.signs, self.n_nodes, graph.modes)
+            return EdgeModel(
+                embedding.positions, embedding.signs, self.n_nodes, graph.modes, is_reused=True
+            )
         senders, receivers = np.split(embedding.positions, 2)
-        arcs = ArcModel(senders, receivers, n_nodes=self.n_nodes)
+        arcs = ArcModel(senders, receivers, n_nodes=self.n_nodes, is_reused=True)
         return arcs.with_reciprocity(reciprocity_of(graph))
 
     def draw(self, key: np.uint64) -> Draw:
