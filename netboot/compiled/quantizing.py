@@ -4,25 +4,44 @@ import numpy as np
 
 from netboot._util.arrays import Floats, Ints
 from netboot.compiled.jit import kernel
+from netboot.compiled.pacing import run_paced
+
+
+def halve_widest(points: Floats, most: int) -> tuple[Floats, Ints]:
+    """Keep halving the cell of the most scatter; return the cells' means, and each point's cell."""
+    order, spans = np.arange(len(points)), np.zeros((most, 2), np.int64)
+    means, scatters, axes = np.empty((most, points.shape[1])), np.zeros(most), np.zeros(most, int)
+    run_paced(_halve, most, "grouping", points, order, means, scatters, axes, spans)
+    cells, count = np.empty(len(points), np.intp), np.count_nonzero(spans[:, 1])
+    for index, (start, stop) in enumerate(spans[:count].tolist()):
+        cells[order[start:stop]] = index
+    return means[:count], cells
 
 
 @kernel
-def halve_widest(points: Floats, order: Ints, spans: Ints, means: Floats) -> int:
-    """Halve the cell of the most scatter at its mean, until `means` is full; return their number.
-
-    A cell's points are `order[start:stop]`, for the two numbers in its row of `spans`.
-    """
-    scatters, axes = np.zeros(len(means)), np.zeros(len(means), np.int64)
-    spans[0, 0], spans[0, 1], count = 0, len(order), 1
-    _describe(points, order, means, scatters, axes, spans, np.int64(0))
-    while count < len(means):
+def _halve(
+    points: Floats,
+    order: Ints,
+    means: Floats,
+    scatters: Floats,
+    axes: Ints,
+    spans: Ints,
+    count: int,
+    budget: int,
+) -> int:
+    """A cell's points are `order[start:stop]`, for the two numbers in its row of `spans`."""
+    if count == 0:
+        spans[0, 1], count = len(order), 1
+        _describe(points, order, means, scatters, axes, spans, np.int64(0))
+    while count < len(means) and budget > 0:
         cell = np.int64(0)
         for other in range(count):
             cell = np.int64(other) if scatters[other] > scatters[cell] else cell
         if scatters[cell] == 0:
-            break
+            return len(means)
         (start, stop), axis = spans[cell], axes[cell]
         middle = start
+        budget -= (stop - start) * points.shape[1]
         for slot in range(start, stop):
             if points[order[slot], axis] <= means[cell, axis]:
                 order[middle], order[slot] = order[slot], order[middle]
@@ -48,14 +67,17 @@ def _describe(
     cell: np.int64,
 ) -> None:
     """Find a cell's mean, and its largest sum of squares along an axis."""
-    start, stop = spans[cell]
+    (start, stop), mean, squares = spans[cell], means[cell], np.zeros(points.shape[1])
+    mean[:] = 0.0
+    for slot in range(start, stop):
+        for axis in range(len(mean)):
+            mean[axis] += points[order[slot], axis]
+    for axis in range(len(mean)):
+        mean[axis] /= stop - start
+    for slot in range(start, stop):
+        for axis in range(len(mean)):
+            squares[axis] += (points[order[slot], axis] - mean[axis]) ** 2
     scatters[cell] = 0
-    for axis in range(points.shape[1]):
-        total = squares = 0.0
-        for slot in range(start, stop):
-            total += points[order[slot], axis]
-        means[cell, axis] = mean = total / (stop - start)
-        for slot in range(start, stop):
-            squares += (points[order[slot], axis] - mean) ** 2
-        if squares > scatters[cell]:
-            scatters[cell], axes[cell] = squares, axis
+    for axis in range(len(mean)):
+        if squares[axis] > scatters[cell]:
+            scatters[cell], axes[cell] = squares[axis], axis

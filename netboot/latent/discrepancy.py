@@ -192,9 +192,4 @@ def _quantize(positions: Floats) -> tuple[Floats, Ints]:
     n = len(positions)
     if n <= MAX_POINTS:
         return positions, np.arange(n)
-    order, cells = np.arange(n), np.empty(n, np.intp)
-    spans, means = np.empty((MAX_POINTS, 2), np.int64), np.empty((MAX_POINTS, positions.shape[1]))
-    count = halve_widest(np.ascontiguousarray(positions, float), order, spans, means)
-    for index, (start, stop) in enumerate(spans[:count].tolist()):
-        cells[order[start:stop]] = index
-    return means[:count], cells
+    return halve_widest(np.ascontiguousarray(positions, float), MAX_POINTS)
