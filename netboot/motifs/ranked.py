@@ -84,15 +84,21 @@ def ranked(graph: Graph) -> Ranked:
 
 @per_graph
 def arc_triangles(graph: Graph) -> Ints:
+    upward = _upward_triangles(graph)
+    return upward + ranked(graph).reversed(upward)
+
+
+def _upward_triangles(graph: Graph) -> Ints:
+    """The triangles on each edge, on its upward arc alone."""
     if graph.is_dense:
-        return ranked(graph).on_edges(arcs.arc_triangles_of_bits, ranked(graph).order, graph.bits)
-    return ranked(graph).on_edges(arcs.arc_triangles)
+        return ranked(graph).on_arcs(arcs.arc_triangles_of_bits, ranked(graph).order, graph.bits)
+    return ranked(graph).on_arcs(arcs.arc_triangles)
 
 
 def _diamonds(graph: Graph) -> int:
     if not graph.triangles.any():
         return 0
-    on_edges = ranked(graph.induced(np.flatnonzero(graph.triangles))).on_arcs(arcs.arc_triangles)
+    on_edges = _upward_triangles(graph.induced(np.flatnonzero(graph.triangles)))
     return int(on_edges @ on_edges - on_edges.sum()) // 2
 
 
