@@ -148,10 +148,17 @@ def copy_edges(first: Ints, second: Ints, starts: Ints, copies: Ints, copied: In
 
 
 @kernel
+def inflow(indptr: Ints, indices: Ints, weights: Floats | None, values: Floats, v: int) -> float:
+    """The sum of the values at the far ends of the arcs that enter v, each times its weight."""
+    total = 0.0
+    for slot in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
+        value = values[np.uint32(indices[slot])]
+        total += value if weights is None else value * weights[slot]
+    return total
+
+
+@kernel
 def multiply_lists(indptr: Ints, indices: Ints, vector: Floats, product: Floats) -> None:
     """The adjacency matrix times a vector. Unlike SciPy's, this reads no array of ones."""
     for u in range(len(product)):
-        total = 0.0
-        for slot in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
-            total += vector[np.uint32(indices[slot])]
-        product[u] = total
+        product[u] = inflow(indptr, indices, None, vector, u)

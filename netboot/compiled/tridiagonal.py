@@ -6,8 +6,8 @@ No vector is orthogonalised again, which harms only the eigenvalues that come la
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.compiled.adjacency import inflow
 from netboot.compiled.jit import inline, kernel
-from netboot.compiled.walks import inflow
 
 MAX_STEPS = 300
 _NEWTON_STEPS = 100

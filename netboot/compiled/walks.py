@@ -7,21 +7,12 @@ for `run_paced` are its steps, and it skips the rest once it has converged.
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.compiled.adjacency import inflow
 from netboot.compiled.jit import kernel, reduction
 
 # More than PageRank ever needs. An eigenvector that needs more is left to a Krylov method.
 MAX_STEPS = 500
 _PLAIN_STEPS = 30
-
-
-@kernel
-def inflow(indptr: Ints, indices: Ints, weights: Floats | None, values: Floats, v: int) -> float:
-    """The sum of the values at the far ends of the arcs that enter v, each times its weight."""
-    total = 0.0
-    for slot in range(np.uint64(indptr[v]), np.uint64(indptr[v + 1])):
-        value = values[np.uint32(indices[slot])]
-        total += value if weights is None else value * weights[slot]
-    return total
 
 
 @reduction

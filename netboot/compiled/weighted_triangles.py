@@ -3,6 +3,7 @@
 import numpy as np
 
 from netboot._util.arrays import Bits, Floats, Ints
+from netboot.compiled.arcs import span
 from netboot.compiled.jit import kernel
 from netboot.compiled.lanes import WORDS
 from netboot.compiled.pacing import run_paced
@@ -43,7 +44,7 @@ def _weigh_lists(
             after_arc_to[heads[uv]] = uv + 1
         for uv in range(starts[u], starts[u + 1]):
             v = heads[uv]
-            budget -= int(1 + np.int64(starts[v + 1]) - np.int64(starts[v]))
+            budget -= 1 + int(span(starts[v], starts[v + 1]))
             for vw in range(starts[v], starts[v + 1]):
                 if after_arc_to[heads[vw]]:
                     uw = np.uint32(after_arc_to[heads[vw]] - 1)

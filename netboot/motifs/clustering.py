@@ -7,7 +7,7 @@ from netboot.compiled.triangles import remove_vertices
 from netboot.compiled.weighted_triangles import weigh_in_bits, weigh_in_lists
 from netboot.motifs import triads
 from netboot.network.graph import Graph
-from netboot.network.incidence import per_graph, sums_across, sums_at_ends
+from netboot.network.incidence import neighbour_degrees, sums_at_ends
 
 # Counting all triangles again takes at least this many steps for each edge.
 _STEPS_TO_RECOUNT = 10
@@ -32,7 +32,7 @@ def clustering_of(graph: Graph, weighted: bool = False) -> Floats:
 
 def mean_clustering_without(graph: Graph, deleted: Ints) -> float | None:
     """That of an undirected graph, in which only the neighbours of deleted vertices change."""
-    if _paths_of_two(graph)[deleted].sum() > _STEPS_TO_RECOUNT * graph.n_edges:
+    if neighbour_degrees(graph)[deleted].sum() > _STEPS_TO_RECOUNT * graph.n_edges:
         return None
     degrees, triangles = graph.degrees.astype(np.int64), graph.triangles.copy()
     remove_vertices(*graph.csr, deleted, degrees, triangles)
@@ -41,8 +41,3 @@ def mean_clustering_without(graph: Graph, deleted: Ints) -> float | None:
 
 def _closed_share(triangles: Ints, degrees: Ints) -> Floats:
     return 2 * triangles / np.maximum(degrees * (degrees - 1), 1)
-
-
-@per_graph
-def _paths_of_two(graph: Graph) -> Floats:
-    return sums_across(graph, graph.degrees, graph.degrees)

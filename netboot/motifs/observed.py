@@ -2,14 +2,13 @@
 
 import numpy as np
 
-from netboot._util.arrays import Floats, Ints
-from netboot.compiled.dyads import add_across_arcs
+from netboot._util.arrays import Floats
 from netboot.motifs.homomorphisms import Homomorphisms
 from netboot.motifs.quotients import expansion
 from netboot.motifs.ranked import COUNTED_DIRECTLY, SPARSE_TOTALS
 from netboot.motifs.shapes import EDGE, K3, P3, Motif, components
 from netboot.network.graph import Graph
-from netboot.network.incidence import per_graph
+from netboot.network.incidence import neighbour_degrees
 
 WRAP = 2.0**64
 
@@ -21,7 +20,8 @@ def vertex_counts(graph: Graph, motif: Motif) -> Floats:
     if motif == K3:
         return graph.triangles.astype(np.float64)
     if motif == P3:
-        return _paths_of_two_edges(graph).astype(np.float64)
+        # The middle of d(d - 1)/2 paths, and the end of d' - 1 for each neighbour of degree d'.
+        return graph.degrees * (graph.degrees - 3) / 2 + neighbour_degrees(graph)
     if motif in COUNTED_DIRECTLY:
         return COUNTED_DIRECTLY[motif](graph).astype(np.float64)
     return _from_homomorphisms(graph, motif, per_vertex=True)
@@ -40,14 +40,6 @@ def total_count(graph: Graph, motif: Motif) -> float:
     if motif in COUNTED_DIRECTLY:
         return float(COUNTED_DIRECTLY[motif](graph).sum() // motif.order)
     return _from_homomorphisms(graph, motif, per_vertex=False).item()
-
-
-@per_graph
-def _paths_of_two_edges(graph: Graph) -> Ints:
-    """A vertex is the middle of d(d - 1)/2, and the end of d' - 1 for a neighbour of degree d'."""
-    counts = graph.degrees * (graph.degrees - 3) // 2
-    add_across_arcs(*graph.edges, graph.degrees, graph.degrees, counts)
-    return counts
 
 
 def _from_homomorphisms(graph: Graph, motif: Motif, per_vertex: bool) -> Floats:

@@ -211,7 +211,7 @@ class Graph:
 
     def to_dense(self, weighted: bool = False) -> Floats:
         """The matrix of 0 and 1, or of the weights if there are any."""
-        values = self.weights if weighted and self.weights is not None else None
+        values = self.weights if weighted else None
         if self._given == "bits" and values is None:
             flags = np.unpackbits(self.bits.view(np.uint8), axis=1, count=self.n, bitorder="little")
             return flags.astype(float)

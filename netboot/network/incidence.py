@@ -98,6 +98,14 @@ def sums_across(graph: Graph, of_heads: Ints | Floats, of_tails: Ints | Floats) 
 
 
 @per_graph
+def neighbour_degrees(graph: Graph) -> Ints:
+    """For each vertex, the sum of its neighbours' degrees."""
+    sums = np.zeros(graph.n, np.int64)
+    dyads.add_across_arcs(*graph.edges, graph.degrees, graph.degrees, sums)
+    return sums
+
+
+@per_graph
 def reverse_arcs(graph: Graph) -> Ints:
     """For each arc, the place of the one that returns it, or -1."""
     reverse = np.full(graph.n_edges, -1, np.int32)

@@ -16,7 +16,8 @@ _MAX_DRAWS, _MIN_DRAWS = 100, 3
 _EDGES_IN_ALL_DRAWS = 3_000_000
 # Shared partners are counted on a sample of edges, up to this many neighbours in all.
 _NEIGHBOURS_VISITED = 400_000
-_MAX_BIT_ROWS = 4096
+# Up to this many vertices, comparing bit rows is quicker than comparing lists.
+_MAX_BY_BITS = 4096
 
 
 def goodness_of_fit(
@@ -79,7 +80,7 @@ def _shared_partners(graph: Graph, budget: int) -> Floats:
     if count < graph.n_edges:
         chosen = np.random.default_rng(0).choice(graph.n_edges, count, replace=False)
         ends = ends[0][chosen], ends[1][chosen]
-    if graph.n <= _MAX_BIT_ROWS:
+    if graph.n <= _MAX_BY_BITS:
         both = graph.bits.take(ends[0], axis=0) & graph.bits.take(ends[1], axis=0)
         common = np.einsum("ij->i", np.bitwise_count(both), dtype=int)
     else:
