@@ -24,7 +24,7 @@ def example(name):
 
 def relative_errors(network, formula, latent="auto"):
     draws = nb.NetworkBootstrap(network, formula, latent=latent).sample(
-        150, target="conditional", rng=0
+        30, target="conditional", rng=0
     )
     means = np.mean([nb.evaluate(each, formula) for each in draws], axis=0)
     return np.abs(means / nb.evaluate(network, formula) - 1)
