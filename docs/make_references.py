@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from netboot.results.references import REFERENCES
+from netboot.reporting.references import REFERENCES
 
 HEAD = """\
-<!-- Written by docs/make_references.py. Edit that, or netboot/results/references.py. -->
+<!-- Written by docs/make_references.py. Edit that, or netboot/reporting/references.py. -->
 # References
 
 `results.describe()` cites the ones that a fit used.

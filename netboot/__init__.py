@@ -5,35 +5,39 @@ from netboot._util.checks import NetbootWarning
 from netboot.analysis.compare import Comparison, compare
 from netboot.analysis.coverage import coverage_study
 from netboot.analysis.evaluate import evaluate
-from netboot.analysis.latent_tests import (
-    LatentTestResult,
-    latent_distribution_test,
-    latent_group_test,
-)
 from netboot.analysis.network_distances import graph_matching_distance, network_wasserstein
-from netboot.analysis.null_results import NullTestResults
-from netboot.analysis.null_tests import null_test
-from netboot.analysis.pooled_results import PooledResults
-from netboot.analysis.pooling import pool
-from netboot.analysis.two_sample import TwoSampleResults, two_sample_test
-from netboot.io.read import read_network
-from netboot.models.fitted_bootstraps import HistogramBootstrap, ParametricBootstrap
-from netboot.models.network_bootstrap import NetworkBootstrap
-from netboot.models.noisy_edges import NoisyEdgeBootstrap
-from netboot.models.projections import EdgeworthExpansion, MultiplierBootstrap, NetworkJackknife
-from netboot.models.regression.dyadic_regression import DyadicRegression
-from netboot.models.subsampling import SubgraphSamplingBootstrap, SubsamplingBootstrap
-from netboot.models.vertex_bootstraps import (
+from netboot.competitors.fitted_bootstraps import HistogramBootstrap, ParametricBootstrap
+from netboot.competitors.projections import (
+    EdgeworthExpansion,
+    MultiplierBootstrap,
+    NetworkJackknife,
+)
+from netboot.competitors.subsampling import SubgraphSamplingBootstrap, SubsamplingBootstrap
+from netboot.competitors.vertex_bootstraps import (
     EmpiricalGraphonBootstrap,
     LocalBootstrap,
     VertexBootstrap,
 )
+from netboot.io.read import read_network
+from netboot.latent_tests.distribution_tests import (
+    LatentTestResult,
+    latent_distribution_test,
+    latent_group_test,
+)
+from netboot.models.network_bootstrap import NetworkBootstrap
 from netboot.network.network import Network
+from netboot.noisy_edges.model import NoisyEdgeBootstrap
+from netboot.null_tests.null_test import null_test
+from netboot.null_tests.results import NullTestResults
+from netboot.pooling.pool import pool
+from netboot.pooling.results import PooledResults
+from netboot.regression.dyadic_regression import DyadicRegression
 from netboot.results.diagnostics import Diagnostics
 from netboot.results.regression_results import RegressionResults
 from netboot.results.results import BootstrapResults
 from netboot.terms.kernel import Kernel
 from netboot.terms.statistic import Statistic
+from netboot.two_sample.two_sample_test import TwoSampleResults, two_sample_test
 
 __all__ = [
     "BootstrapResults",

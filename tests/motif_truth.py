@@ -6,7 +6,7 @@ from itertools import permutations
 import networkx as nx
 import numpy as np
 
-from netboot.motifs.shapes import Motif
+from netboot.motifs.motif import Motif
 
 ATLAS = [shape for shape in nx.graph_atlas_g()[:53] if len(shape) >= 2]
 ALL_MOTIFS = [Motif.parse(shape.edges, order=len(shape)) for shape in ATLAS]

@@ -1,1 +1,1 @@
-"""Tools around the models: comparisons, two-sample tests, distances, coverage studies."""
+"""Tools around the models: comparisons of fits, distances and coverage studies."""

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from netboot._util.checks import check_alpha
-from netboot.results.description import Citations, sentences, software
-from netboot.results.display import ShownAsSummary
-from netboot.results.figures import (
+from netboot.reporting.description import Citations, sentences, software
+from netboot.reporting.figures import (
     MAX_PANELS,
     columns_for,
     draw_intervals,
@@ -17,11 +16,12 @@ from netboot.results.figures import (
     literal,
     panels,
 )
-from netboot.results.forest import scales_of
-from netboot.results.method_words import target_of
+from netboot.reporting.forest import scales_of
+from netboot.reporting.method_words import target_of
+from netboot.reporting.row_names import Names, chosen_rows, renamer, speller_of
+from netboot.reporting.wording import level
+from netboot.results.display import ShownAsSummary
 from netboot.results.results import BootstrapResults
-from netboot.results.row_names import Names, chosen_rows, renamer, speller_of
-from netboot.results.wording import level
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -95,9 +95,9 @@ class Comparison(ShownAsSummary):
         >>> len(nb.compare(fits).summary().tables)
         4
         """
+        from netboot.reporting.table import Table
         from netboot.results.report import Note, Report
         from netboot.results.summary import estimates_table, row_notes, warnings_of
-        from netboot.results.table import Table
 
         infos = {name: res.record.info for name, res in self.results.items()}
         facts = [

@@ -17,12 +17,12 @@ from netboot._util.runner import Runner
 from netboot._util.seeds import RngLike, Seed
 from netboot._util.threads import ignoring_warnings
 from netboot.analysis.evaluate import evaluate
+from netboot.core.estimate import MODEL_FREE
+from netboot.inference.intervals import scores_of
 from netboot.models.model import Model
 from netboot.models.network_bootstrap import NetworkBootstrap
 from netboot.network.network import Network
-from netboot.results.intervals import scores_of
 from netboot.results.results import BootstrapResults
-from netboot.variance.estimate import MODEL_FREE
 
 _MEASURES = ("estimate", "se", "lower", "upper", "model_free", "seconds")
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from netboot.core.draw import Draw
 from netboot.network.network import Network
 from netboot.terms.binding import bind_terms
-from netboot.terms.term import Draw
 
 
 def evaluate(network: Any, statistics: Any = None, data: pd.DataFrame | None = None) -> pd.Series:

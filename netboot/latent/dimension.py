@@ -7,7 +7,7 @@ import numpy as np
 
 from netboot._util.arrays import Flags, Floats
 from netboot._util.checks import check_choice, check_integer
-from netboot.latent.spectrum import (
+from netboot.linalg.spectrum import (
     GraphMatrix,
     check_eigenvectors_fit,
     count_beyond,

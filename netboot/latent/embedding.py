@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from netboot._util.arrays import Flags, Floats, Ints
-from netboot.latent.spectrum import LARGE, LOOSE, TIGHT, embedding_eigenpairs, two_mode_form
+from netboot.linalg.spectrum import LARGE, LOOSE, TIGHT, embedding_eigenpairs, two_mode_form
 from netboot.network.graph import Graph
 
 _CLIPPING_SAMPLE = 1500

@@ -1,5 +1,5 @@
-"""The latent-space bootstrap and its competitors."""
+"""What all models share, and `NetworkBootstrap` with its default rule."""
 
-from netboot.models.competitor import supported_methods
+from netboot.models.registry import supported_methods
 
 __all__ = ["supported_methods"]

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from netboot.variance.estimate import MAX_SHIFT, Estimate, FitCheck
+from netboot.core.estimate import MAX_SHIFT, Estimate, FitCheck
 
 # The model's standard error over the jackknife's. An interval that is too short is the worse fault,
 # and a narrow range keeps the choice itself from changing the interval much.

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self, get_args
 
 from netboot._util.checks import check_choice, check_integer, first_few
+from netboot.core.term import Term
 from netboot.network.graph import Kind
 from netboot.samplers.conditions import Condition
-from netboot.terms.term import Term
 from netboot.variance.ustat import Weights
 
 Method = Literal["auto", "ustat", "network", "model-free"]

@@ -17,18 +17,18 @@ from netboot._util.portable import Portable
 from netboot._util.progress import Progress, showing
 from netboot._util.runner import Runner
 from netboot._util.seeds import RngLike, Seed
+from netboot.core.estimate import Estimate
+from netboot.core.plan import Plan, rows_of
+from netboot.core.term import NullTest, Term
+from netboot.inference.record import UNNAMED, UNWEIGHTED, FitInfo, Record, package_version
 from netboot.network.graph import Graph
 from netboot.network.network import Network
-from netboot.results.record import UNNAMED, UNWEIGHTED, FitInfo, Record, package_version
 from netboot.results.results import BootstrapResults
 from netboot.samplers.conditions import Condition
 from netboot.samplers.goodness_of_fit import goodness_of_fit
 from netboot.samplers.sampler import Sampler
 from netboot.terms.binding import bind_terms
 from netboot.terms.formula import parse_formula
-from netboot.terms.plan import Plan, rows_of
-from netboot.terms.term import NullTest, Term
-from netboot.variance.estimate import Estimate
 from netboot.variance.reweighting import inside
 
 MAX_REPLICATE_VALUES = 500_000_000

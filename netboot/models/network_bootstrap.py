@@ -12,18 +12,18 @@ from netboot._util.checks import check_choice, check_integer
 from netboot._util.progress import Progress, showing
 from netboot._util.runner import Runner
 from netboot._util.seeds import RngLike, Seed
+from netboot.core.plan import Plan
+from netboot.edge_models.choice import LatentName, fit_latent_model
+from netboot.latent.denoising import Embedder
 from netboot.latent.dimension import check_dim, choose_dimension
-from netboot.latent.fitted import Embedder
+from netboot.models.fit_methods import LatentBootstrap, model_free
 from netboot.models.fit_options import FitOptions, Method, Target
-from netboot.models.latent_bootstrap import LatentBootstrap, model_free
 from netboot.models.model import Model, Outcome
 from netboot.models.other_sizes import as_sample_of, check_smaller_draws
 from netboot.network.network import Network
 from netboot.results.results import BootstrapResults
 from netboot.samplers.conditions import Condition, conditioned
-from netboot.samplers.latent_models import LatentName, fit_latent_model
 from netboot.samplers.sampler import LatentModel, Sampler
-from netboot.terms.plan import Plan
 from netboot.terms.smooth import split_counts
 from netboot.terms.statistic import as_network
 from netboot.variance.ustat import UStatisticBootstrap, Weights

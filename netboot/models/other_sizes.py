@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 
 from netboot._util.checks import check_integer
-from netboot.terms.plan import Plan
+from netboot.core.estimate import Estimate
+from netboot.core.plan import Plan
+from netboot.core.term import Term
 from netboot.terms.smooth import split_counts
-from netboot.terms.term import Term
-from netboot.variance.estimate import Estimate
 from netboot.variance.spread import Spread
 
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from netboot._util.arrays import Floats
-from netboot.motifs.shapes import Edges, vertices_of
+from netboot.motifs.motif import Edges, vertices_of
 
 MAX_ENTRIES = 8_000_000  # in one tensor or matrix; a few are alive at once
 CHUNK_ENTRIES = 2**16

@@ -6,8 +6,8 @@ import numpy as np
 
 from netboot._util.arrays import Floats, Ints
 from netboot.motifs.contraction import MAX_ENTRIES, best_route, through_matrices, through_moments
+from netboot.motifs.motif import Motif
 from netboot.motifs.quotients import POINT, Block, Pattern, blocks_within, expansion
-from netboot.motifs.shapes import Motif
 
 MAX_SECONDS = 5.0
 

@@ -9,8 +9,8 @@ from math import comb
 
 import numpy as np
 
+from netboot.motifs.motif import C4, DIAMOND, EDGE, K3, P3, Motif
 from netboot.motifs.observed import total_count, vertex_counts
-from netboot.motifs.shapes import C4, DIAMOND, EDGE, K3, P3, Motif
 from netboot.network.graph import Graph
 from netboot.network.incidence import per_graph
 

@@ -13,6 +13,7 @@ import numpy as np
 
 from netboot.compiled import arcs
 from netboot.compiled.dyads import add_across_arcs
+from netboot.motifs.motif import Edges, components, vertices_of
 from netboot.motifs.quotients import POINT, Block, Pattern
 from netboot.motifs.ranked import (
     arc_four_cliques,
@@ -22,7 +23,6 @@ from netboot.motifs.ranked import (
     ranked,
     run_kernel,
 )
-from netboot.motifs.shapes import Edges, components, vertices_of
 from netboot.network.graph import Graph
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from netboot._util.arrays import Floats
 from netboot.motifs.homomorphisms import Homomorphisms
+from netboot.motifs.motif import EDGE, K3, P3, Motif, components
 from netboot.motifs.quotients import expansion
 from netboot.motifs.ranked import COUNTED_DIRECTLY, SPARSE_TOTALS
-from netboot.motifs.shapes import EDGE, K3, P3, Motif, components
 from netboot.network.graph import Graph
 from netboot.network.incidence import neighbour_degrees
 

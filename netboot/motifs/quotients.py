@@ -12,7 +12,7 @@ from functools import cache
 from itertools import permutations
 from typing import NamedTuple, TypeAlias
 
-from netboot.motifs.shapes import Edges, Motif, components
+from netboot.motifs.motif import Edges, Motif, components
 
 
 class Block(NamedTuple):

@@ -9,7 +9,7 @@ from netboot._util.arrays import Ints
 from netboot.compiled import arcs, cliques, two_steps
 from netboot.compiled.lanes import VERTICES
 from netboot.compiled.pacing import run_paced
-from netboot.motifs.shapes import C4, DIAMOND, Motif
+from netboot.motifs.motif import C4, DIAMOND, Motif
 from netboot.network.graph import Graph
 from netboot.network.incidence import per_graph
 

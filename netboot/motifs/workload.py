@@ -16,8 +16,8 @@ from netboot.motifs.homomorphisms import (
     folded,
     folds_within,
 )
+from netboot.motifs.motif import Motif
 from netboot.motifs.quotients import Block, blocks_within, expansion
-from netboot.motifs.shapes import Motif
 from netboot.network.graph import Graph
 
 MAX_SECONDS = 60

@@ -1,1 +1,1 @@
-"""What a fit stored, and the intervals, tests, reports and plots derived from it."""
+"""The objects that a fit returns: results, their summary and their diagnostics."""

@@ -9,13 +9,13 @@ from statsmodels.stats.contrast import ContrastResults
 
 from netboot._util.arrays import Floats
 from netboot._util.checks import check_integer
-from netboot.results.default_interval import score
+from netboot.inference.constraints import Constraint, read_covariance
+from netboot.inference.default_interval import score
+from netboot.inference.intervals import limit, scores_of
+from netboot.reporting.table import Cell, Table, interval_headers
+from netboot.reporting.wording import Number, probability
 from netboot.results.display import ShownAsSummary
-from netboot.results.hypotheses import Constraint, read_covariance
-from netboot.results.intervals import limit, scores_of
 from netboot.results.report import Report
-from netboot.results.table import Cell, Table, interval_headers
-from netboot.results.wording import Number, probability
 
 # Directions with less variance than this are the same equation written twice.
 _COLLINEAR = 1e-8

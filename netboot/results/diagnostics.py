@@ -9,11 +9,11 @@ import pandas as pd
 
 from netboot._util.arrays import Floats
 from netboot._util.checks import first_few
+from netboot.inference.intervals import scores_of
+from netboot.inference.record import Record
+from netboot.reporting.method_words import method_of
+from netboot.reporting.wording import Number, number
 from netboot.results.display import ShownAsSummary
-from netboot.results.intervals import scores_of
-from netboot.results.method_words import method_of
-from netboot.results.record import Record
-from netboot.results.wording import Number, number
 
 if TYPE_CHECKING:
     from netboot.results.report import Report
@@ -161,8 +161,8 @@ class Diagnostics(ShownAsSummary):
         >>> "Dimension" in res.diagnostics.summary().as_text()
         True
         """
+        from netboot.reporting.table import Table
         from netboot.results.report import Report
-        from netboot.results.table import Table
 
         facts, meanings = zip(*self._facts(), strict=True)
         tables = [Table(facts, title="Diagnostics")]

@@ -6,8 +6,8 @@ import numpy as np
 
 from netboot._util.arrays import Floats
 from netboot._util.checks import check_choice
-from netboot.results.hypotheses import Constraint, constrain, read_covariance, read_hypotheses
-from netboot.results.record import Record
+from netboot.inference.constraints import Constraint, constrain, read_covariance, read_hypotheses
+from netboot.inference.record import Record
 
 if TYPE_CHECKING:
     from statsmodels.stats.contrast import ContrastResults

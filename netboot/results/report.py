@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from statsmodels.iolib.summary import Summary
 
 from netboot._util.checks import check_integer
-from netboot.results.markup import csv_rows, html_text, latex_text, one_line
-from netboot.results.row_names import Names, Speller, renamer, statistic_in_words
-from netboot.results.table import Table
-from netboot.results.wording import Digits, listed
+from netboot.reporting.markup import csv_rows, html_text, latex_text, one_line
+from netboot.reporting.row_names import Names, Speller, renamer, statistic_in_words
+from netboot.reporting.table import Table
+from netboot.reporting.wording import Digits, listed
 
 _MAX_ROWS_NAMED = 6
 _LABEL = re.compile(r"[\w:./+ -]+")

@@ -11,11 +11,10 @@ from scipy import sparse
 
 from netboot._util.checks import check_alpha, check_choice, first_few
 from netboot._util.portable import Portable
-from netboot.results import storage
-from netboot.results.description import describe
-from netboot.results.diagnostics import Diagnostics
-from netboot.results.hypothesis_tests import HypothesisTests
-from netboot.results.intervals import (
+from netboot.core.estimate import Estimate
+from netboot.core.plan import Plan
+from netboot.inference import storage
+from netboot.inference.intervals import (
     INTERVALS,
     Alternative,
     Center,
@@ -23,13 +22,14 @@ from netboot.results.intervals import (
     scores_of,
     two_sided_p,
 )
-from netboot.results.model_plots import ModelPlots
-from netboot.results.plots import Plots
-from netboot.results.record import Record, SavedModel
-from netboot.results.rows import zero_score
+from netboot.inference.record import Record, SavedModel
+from netboot.reporting.description import describe
+from netboot.reporting.model_plots import ModelPlots
+from netboot.reporting.plots import Plots
+from netboot.reporting.rows import zero_score
+from netboot.results.diagnostics import Diagnostics
+from netboot.results.hypothesis_tests import HypothesisTests
 from netboot.results.vertex_results import VertexResults
-from netboot.terms.plan import Plan
-from netboot.variance.estimate import Estimate
 from netboot.variance.jackknife import exact_influence
 
 if TYPE_CHECKING:

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from netboot.core.estimate import Estimate
+from netboot.inference.ranks import rank_intervals
+from netboot.inference.record import UNNAMED, FitInfo, Record
+from netboot.reporting.method_words import effects_of, method_of, target_of
+from netboot.reporting.row_names import speller_of
+from netboot.reporting.rows import frame_of, largest, n_drawn, rests_on_misfit, rows_at
+from netboot.reporting.table import Cell, Table, interval_headers
+from netboot.reporting.wording import Number, level, listed, number, probability
 from netboot.results.diagnostics import Diagnostics
-from netboot.results.method_words import effects_of, method_of, target_of
-from netboot.results.ranks import rank_intervals
-from netboot.results.record import UNNAMED, FitInfo, Record
 from netboot.results.report import Note, Report
-from netboot.results.row_names import speller_of
-from netboot.results.rows import frame_of, largest, n_drawn, rests_on_misfit, rows_at
-from netboot.results.table import Cell, Table, interval_headers
-from netboot.results.wording import Number, level, listed, number, probability
-from netboot.variance.estimate import Estimate
 
 _MAX_VERTICES_SHOWN = 10
 # Ranking this many replicated values takes about half a second.

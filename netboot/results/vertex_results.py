@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from netboot._util.checks import check_integer, first_few
-from netboot.results.figures import caption, draw_intervals, literal, panels
-from netboot.results.intervals import limit, scores_of
-from netboot.results.ranks import rank_intervals
-from netboot.results.record import Record
-from netboot.results.row_names import statistic_in_words
-from netboot.results.wording import level
-from netboot.variance.estimate import Estimate
+from netboot.core.estimate import Estimate
+from netboot.inference.intervals import limit, scores_of
+from netboot.inference.ranks import rank_intervals
+from netboot.inference.record import Record
+from netboot.reporting.figures import caption, draw_intervals, literal, panels
+from netboot.reporting.row_names import statistic_in_words
+from netboot.reporting.wording import level
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

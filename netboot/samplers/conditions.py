@@ -6,12 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from netboot.core.draw import Draw
+from netboot.core.plan import Plan
+from netboot.core.term import Term
 from netboot.network.network import Network
 from netboot.network.paths import component_sizes
 from netboot.samplers.sampler import Sampler
-from netboot.terms.plan import Plan
 from netboot.terms.statistic import Statistic
-from netboot.terms.term import Draw, Term
 
 # How many draws a replicate may cost on average: more where the whole fit is cheap.
 _MIN_DRAWS_EACH, _MAX_DRAWS_EACH = 50, 500

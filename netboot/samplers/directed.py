@@ -5,7 +5,7 @@ from typing import Self
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.compiled.drawn_pairs import draw_arcs
+from netboot.compiled.arcs_and_weights import draw_arcs
 from netboot.network.graph import Graph
 from netboot.network.incidence import reverse_arcs
 from netboot.samplers.low_rank import EdgeModel

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.compiled.drawn_pairs import pick_donors
+from netboot.compiled.arcs_and_weights import pick_donors
+from netboot.core.draw import Draw
+from netboot.latent.denoising import Embedder
 from netboot.latent.dimension import choose_dimension
-from netboot.latent.fitted import Embedder
 from netboot.network.graph import Graph
 from netboot.samplers.sampler import Sampler, fixed_keys
-from netboot.terms.term import Draw
 
 _KNOTS = 1024
 # In standard deviations of the levels. It spreads pairs of one level over all donors of that level.

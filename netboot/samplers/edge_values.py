@@ -10,13 +10,13 @@ import pandas as pd
 from scipy import special
 
 from netboot._util.arrays import Floats, Ints
-from netboot.latent.edge_levels import EdgeLevels
+from netboot.core.draw import Draw
 from netboot.network.graph import Graph, cached_attribute
 from netboot.samplers.directed import dyads_of
 from netboot.samplers.donors import Donors, latent_features, pilot_draws
+from netboot.samplers.edge_levels import EdgeLevels
 from netboot.samplers.sampler import Sampler, subkey
 from netboot.terms.edge_sums import as_arcs
-from netboot.terms.term import Draw
 
 
 def with_edge_values(sampler: Sampler, observed: Graph) -> Sampler:

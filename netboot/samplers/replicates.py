@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from netboot._util.arrays import Floats
+from netboot.core.plan import Plan
+from netboot.core.term import Term
 from netboot.motifs.workload import check_replicates_affordable
 from netboot.samplers.conditions import Conditioned, releases_gil
 from netboot.samplers.sampler import Sampler
-from netboot.terms.plan import Plan
-from netboot.terms.term import Term
 
 _WAY_OUT = "use NetworkBootstrap with method='auto' or 'ustat', which draw no networks for them"
 

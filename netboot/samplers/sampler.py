@@ -8,8 +8,8 @@ import numpy as np
 from netboot._util.arrays import Bits, Ints
 from netboot._util.seeds import Seed
 from netboot.compiled import sampling, streams
+from netboot.core.draw import Draw
 from netboot.network.graph import Graph
-from netboot.terms.term import Draw
 
 
 class Sampler(Protocol):

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from netboot.core.draw import Draw
 from netboot.latent.embedding import Embedding
-from netboot.latent.spectrum import scree
+from netboot.linalg.spectrum import scree
 from netboot.network.graph import Graph
 from netboot.samplers.directed import ArcModel, reciprocity_of
 from netboot.samplers.edge_values import with_edge_values
 from netboot.samplers.low_rank import EdgeModel
 from netboot.samplers.sampler import Sampler, resample_strata
-from netboot.terms.term import Draw
 
 _SCREE_BEYOND = 10
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.draw import Draw
 from netboot.motifs import triads
 from netboot.motifs.dense_covariance import has_dense_covariance, triad_covariance
 from netboot.network.graph import Graph
 from netboot.network.incidence import Side, degrees_on, reverse_arcs, sums_across
 from netboot.terms.counts import Count
 from netboot.terms.edge_sums import Edges
-from netboot.terms.term import Draw
 
 _EACH_TYPE = np.eye(len(triads.TRIADS))
 

@@ -8,10 +8,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from netboot._util.arrays import Floats
+from netboot.core.draw import Draw
 from netboot.network.graph import Graph
 from netboot.terms.counts import Count
 from netboot.terms.edge_sums import EdgeSum, TotalWeight, edge_count
-from netboot.terms.term import Draw
 
 Value = TypeVar("Value")
 

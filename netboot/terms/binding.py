@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+from netboot.core.term import Term
 from netboot.motifs.workload import check_affordable
 from netboot.network.network import Network
 from netboot.terms.formula import bind_source, parse_formula
 from netboot.terms.kernel import Kernel
 from netboot.terms.statistic import Statistic
-from netboot.terms.term import Term
 
 DEFAULTS = {
     "undirected": "~ density + triangle_density + transitivity",

@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.draw import Draw, Size
 from netboot.network.graph import Graph
 from netboot.terms.attribute_sums import edge_weights, remember
 from netboot.terms.counts import Count
 from netboot.terms.edge_sums import TotalWeight, as_arcs
-from netboot.terms.term import Draw, Size
 
 
 class _Tables(NamedTuple):

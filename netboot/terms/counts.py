@@ -9,13 +9,13 @@ from typing import cast
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.draw import Draw, Size
+from netboot.core.u_statistic import Latent
 from netboot.motifs.expected import exact_is_affordable, expected_count, expected_vertex_counts
 from netboot.motifs.gluing import MIN_VERTICES, SMALL_MOTIFS, covariance_parts
+from netboot.motifs.motif import Motif
 from netboot.motifs.observed import total_count, vertex_counts
-from netboot.motifs.shapes import Motif
-from netboot.terms.term import Draw, Size
 from netboot.terms.tuples import replicate_mean, tuple_means
-from netboot.terms.u_statistic import Latent
 
 
 class Count:

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.draw import Draw, Size
 from netboot.network.incidence import Side, degrees_on, sums_across
 from netboot.terms.counts import Count
-from netboot.terms.term import Draw, Size
 
 
 class _OfFour(Count):

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.draw import Draw
 from netboot.motifs.gluing import parts_by_order
-from netboot.motifs.shapes import EDGE
+from netboot.motifs.motif import EDGE
 from netboot.motifs.triads import mutual_degrees
 from netboot.network.graph import Graph
 from netboot.network.incidence import reverse_arcs, sums_at_ends
 from netboot.terms.counts import Copies, Count
-from netboot.terms.term import Draw
 
 # Room for two edges that share no vertex.
 _MIN_VERTICES = 4

@@ -8,10 +8,11 @@ from typing import Any, Self
 
 import numpy as np
 
+from netboot.core.draw import Draw, Size
+from netboot.core.support import REAL, Support
+from netboot.core.term import NullTest, Term
 from netboot.terms.expression_nodes import Node
 from netboot.terms.smooth import CountTerm, split_counts
-from netboot.terms.support import REAL, Support
-from netboot.terms.term import Draw, NullTest, Size, Term
 
 OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: np.add,

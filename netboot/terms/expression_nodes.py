@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from netboot.terms.term import Term
+from netboot.core.term import Term
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from netboot._util.checks import suggestion
+from netboot.core.term import Term
 from netboot.network.network import Network
 from netboot.terms.expression import FUNCTIONS, arithmetic
 from netboot.terms.registry import TERMS
-from netboot.terms.term import Term
 
 _MAX_LENGTH = 20_000
 

@@ -7,12 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from netboot._util.arrays import Flags, Floats, Ints
+from netboot.core.draw import Draw
+from netboot.core.u_statistic import Latent
 from netboot.network.incidence import Side, incident, sums_at_ends
 from netboot.terms.attribute_sums import AttributeSum, remember
 from netboot.terms.counts import LatentCount
 from netboot.terms.edge_sums import TotalWeight
-from netboot.terms.term import Draw
-from netboot.terms.u_statistic import Latent
 
 
 @dataclass(frozen=True, eq=False)

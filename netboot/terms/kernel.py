@@ -13,12 +13,13 @@ from netboot._util.arrays import Floats, Ints
 from netboot._util.checks import check_integer
 from netboot._util.fingerprints import fingerprint
 from netboot._util.seeds import Seed
+from netboot.core.draw import Draw
+from netboot.core.support import POSITIVE, REAL, Support
+from netboot.core.term import LatentTerm
+from netboot.core.u_statistic import Latent, Projection, without_sampling_error
 from netboot.network.network import Network
 from netboot.terms.statistic import StatisticError, function_name
-from netboot.terms.support import POSITIVE, REAL, Support
-from netboot.terms.term import Draw, LatentTerm
 from netboot.terms.tuples import replicate_mean, tuple_means
-from netboot.terms.u_statistic import Latent, Projection, without_sampling_error
 
 _TRIAL_TUPLES = 64
 # Without a first-order part, the jackknife's variance is twice the second-order variance times

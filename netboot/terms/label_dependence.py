@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from netboot._util.arrays import Floats
+from netboot.core.draw import Draw
 from netboot.network.edits import with_edges
 from netboot.network.graph import Graph
-from netboot.terms.term import Draw
 
 # Most functions are cleared by the first few relabellings. The others need a spread to 15%.
 _MIN_TRIALS, _TRIALS = 4, 20

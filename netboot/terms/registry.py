@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from netboot._util.checks import check_choice
+from netboot.core.term import Term
 from netboot.network.graph import Graph, Kind
 from netboot.network.network import Network
-from netboot.terms.term import Term
 
 Factory = TypeVar("Factory", bound=Callable[..., Term | list[Term]])
 

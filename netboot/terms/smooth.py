@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.motifs.shapes import Motif
+from netboot.core.draw import Draw, Size
+from netboot.core.term import Term
+from netboot.core.u_statistic import Latent, Projection, UStatistic, without_sampling_error
+from netboot.motifs.motif import Motif
 from netboot.terms.counts import Copies, Count, LatentCount
-from netboot.terms.term import Draw, Size, Term
-from netboot.terms.u_statistic import Latent, Projection, UStatistic, without_sampling_error
 
 _COMPLEX_STEP = 1e-20
 # The upper end of a 95% interval for a Poisson mean, after a count of zero.

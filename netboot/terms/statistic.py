@@ -14,12 +14,13 @@ from netboot._util.arrays import Floats
 from netboot._util.checks import NetbootWarning, check_choice
 from netboot._util.fingerprints import fingerprint
 from netboot._util.threads import ignoring_warnings
+from netboot.core.draw import Draw
+from netboot.core.support import POSITIVE, REAL, SHARE, Support
+from netboot.core.term import Term
 from netboot.network.edits import completed
 from netboot.network.matrices import to_sparse
 from netboot.network.network import Network
 from netboot.terms.label_dependence import depends_on_labels
-from netboot.terms.support import POSITIVE, REAL, SHARE, Support
-from netboot.terms.term import Draw, Term
 
 Input = Literal["networkx", "igraph", "sparse", "dense"]
 

@@ -9,13 +9,13 @@ from netboot._util.arrays import Floats, Ints
 from netboot.compiled.lanes import VERTICES
 from netboot.compiled.overlaps import squares_at_vertices
 from netboot.compiled.pacing import run_paced
+from netboot.core.draw import Draw, Size
 from netboot.motifs.dense_covariance import has_dense_covariance, table_covariance
 from netboot.motifs.ranked import ranked
 from netboot.network.graph import Graph
 from netboot.network.incidence import per_graph, sums_across
 from netboot.terms.counts import Count
 from netboot.terms.edge_sums import Edges
-from netboot.terms.term import Draw, Size
 
 # The cells of every 2 × 2 subtable, whose columns are (w, x) and (y, z).
 _W, _X, _Y, _Z = np.indices((2, 2, 2, 2), float)

@@ -11,11 +11,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from netboot._util.arrays import Floats
+from netboot.core.plan import Plan, rows_of
 from netboot.terms.counts import Count
-from netboot.terms.plan import Plan, rows_of
 from netboot.terms.smooth import CountTerm
+from netboot.variance.higher_moments import curvature_of
 from netboot.variance.linearization import Linearization, gram
-from netboot.variance.shape import curvature_of
 from netboot.variance.spread import Spread
 from netboot.variance.thinning import thin
 

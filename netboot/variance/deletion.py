@@ -7,10 +7,11 @@ from contextlib import suppress
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.draw import Draw
+from netboot.core.plan import Plan
+from netboot.core.term import Term
 from netboot.samplers.conditions import Condition, releases_gil
-from netboot.terms.plan import Plan
 from netboot.terms.statistic import StatisticError
-from netboot.terms.term import Draw, Term
 
 # Beyond this share of the vertices, too much changes for an update to pay.
 _MAX_UPDATED = 1 / 8

@@ -17,11 +17,11 @@ from itertools import chain
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.plan import Plan
+from netboot.core.term import Term
 from netboot.samplers.conditions import Condition
-from netboot.terms.plan import Plan
-from netboot.terms.term import Term
 from netboot.variance.deletion import delete, influence_of
-from netboot.variance.shape import curvature_of
+from netboot.variance.higher_moments import curvature_of
 from netboot.variance.spread import Spread
 
 # Unlike a count, a general statistic does not reveal k. Edges make it 2 or more, and paths to 4.

@@ -7,14 +7,15 @@ from typing import Self
 import numpy as np
 
 from netboot._util.arrays import Floats
+from netboot.core.draw import Size
+from netboot.core.estimate import MODEL_FREE, Estimate
+from netboot.core.plan import Plan, rows_of
+from netboot.core.term import Term
 from netboot.samplers.conditions import Condition
-from netboot.terms.plan import Plan, rows_of
 from netboot.terms.smooth import split_counts
-from netboot.terms.term import Size, Term
 from netboot.variance.count_variance import count_spreads
 from netboot.variance.deletion import delete, vertex_influence
 from netboot.variance.deletion_variance import deletion_spreads
-from netboot.variance.estimate import MODEL_FREE, Estimate
 from netboot.variance.joint_covariance import joint_loadings
 from netboot.variance.linearization import Linearization
 from netboot.variance.poisson_bound import poisson_steps

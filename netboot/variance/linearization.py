@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from netboot._util.arrays import Floats
+from netboot.core.design import Design
+from netboot.core.draw import Draw, Size
 from netboot.terms.counts import Count
-from netboot.terms.design import Design
 from netboot.terms.smooth import CountTerm
-from netboot.terms.term import Draw, Size
 
 _STEP = 1e-4
 

@@ -10,11 +10,12 @@ from functools import cached_property
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
+from netboot.core.design import Design
+from netboot.core.draw import Draw
+from netboot.core.plan import Plan, rows_of
+from netboot.core.term import Term
 from netboot.network.edits import with_edges
 from netboot.samplers.conditions import Condition, releases_gil
-from netboot.terms.design import Design
-from netboot.terms.plan import Plan, rows_of
-from netboot.terms.term import Draw, Term
 from netboot.variance.deletion import attempt, tabulate
 
 # Two changes at once double the chance to hit what matters, and seldom mask each other.

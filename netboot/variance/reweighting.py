@@ -7,8 +7,8 @@ from scipy import special
 
 from netboot._util.arrays import Bits, Floats
 from netboot.compiled import sampling
-from netboot.terms.plan import MAX_GROUPS, Plan
-from netboot.terms.support import REAL, Support
+from netboot.core.plan import MAX_GROUPS, Plan
+from netboot.core.support import REAL, Support
 
 
 def deviations(plan: Plan, influence: Floats, purpose: str = "replicates") -> Floats:

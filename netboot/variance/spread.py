@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from netboot._util.arrays import Floats
-from netboot.terms.plan import Plan
-from netboot.terms.term import Traits
-from netboot.variance.estimate import MODEL_FREE, Estimate, Shape
+from netboot.core.estimate import MODEL_FREE, Estimate, Shape
+from netboot.core.plan import Plan
+from netboot.core.term import Traits
+from netboot.variance.higher_moments import shape_of
 from netboot.variance.reweighting import deviations, with_spread
-from netboot.variance.shape import shape_of
 
 
 @dataclass(frozen=True, eq=False)

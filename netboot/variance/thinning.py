@@ -12,9 +12,9 @@ import numpy as np
 
 from netboot._util.arrays import Floats, Ints
 from netboot._util.progress import for_each
+from netboot.core.draw import Draw
+from netboot.core.plan import Plan
 from netboot.terms.counts import Count
-from netboot.terms.plan import Plan
-from netboot.terms.term import Draw
 from netboot.variance.linearization import Linearization, count_influences, gram, weighted_sum
 
 # A slight thinning shows how much the larger sets add, and a strong one how large they are.

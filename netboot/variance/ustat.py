@@ -9,14 +9,14 @@ import numpy as np
 
 from netboot._util.arrays import Floats
 from netboot._util.checks import NetbootWarning
-from netboot.latent.fitted import Embedder
+from netboot.core.estimate import Estimate
+from netboot.core.plan import Plan
+from netboot.core.term import Term
+from netboot.core.u_statistic import Latent, Projection, UStatistic
+from netboot.latent.denoising import Embedder
 from netboot.samplers.sampler import resample
-from netboot.terms.plan import Plan
-from netboot.terms.term import Term
-from netboot.terms.u_statistic import Latent, Projection, UStatistic
-from netboot.variance.estimate import Estimate
+from netboot.variance.higher_moments import shape_of
 from netboot.variance.reweighting import deviations, with_spread
-from netboot.variance.shape import shape_of
 from netboot.variance.spread import Spread
 
 Weights = Literal["additive", "efron", "resample"]

@@ -15,8 +15,8 @@ from netboot._util.progress import for_each, resume, showing
 from netboot._util.runner import Runner
 from netboot.compiled import connected_sets, pacing
 from netboot.motifs import ranked
+from netboot.motifs.motif import Motif
 from netboot.motifs.observed import vertex_counts
-from netboot.motifs.shapes import Motif
 from netboot.network.graph import Graph
 
 

@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 import netboot as nb
 from netboot._util.runner import Runner
-from netboot.samplers.latent_models import fit_latent_model
+from netboot.edge_models.choice import fit_latent_model
 from netboot.samplers.sampler import fixed_keys
 from netboot.terms.binding import bind_terms
 from tests.benchmarks.timing import shown

@@ -14,9 +14,9 @@ import numpy as np
 from scipy import sparse
 
 import netboot as nb
+from netboot.core.draw import Draw
 from netboot.network.graph import Graph
 from netboot.terms.binding import bind_terms
-from netboot.terms.term import Draw
 from tests.benchmarks.scale import python
 from tests.benchmarks.timing import adjacency, rank_three_positions, shown
 from tests.studies.scenarios import DATA

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import netboot as nb
-from netboot.models.regression.dyadic_regression import DyadicRegression
+from netboot.regression.dyadic_regression import DyadicRegression
 from tests.tables import print_header, print_row
 
 FORMULA = "tie ~ nodematch(block) + nodematch(b) + absdiff(x) + nodecov(x) + absdiff(z)"

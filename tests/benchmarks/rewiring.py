@@ -11,7 +11,7 @@ import numpy as np
 
 import netboot as nb
 from netboot._util.seeds import Seed
-from netboot.samplers.rewired import RewiredSampler
+from netboot.null_tests.rewired import RewiredSampler
 from tests.tables import print_header, print_row
 
 NETWORKS = ("football.gml", "jazz.net", "socfb-Caltech36.mtx", "facebook_combined.txt")

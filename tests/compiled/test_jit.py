@@ -19,7 +19,8 @@ def compute(x):
     return scaled(x) + OFFSET + helpers.last()
 """
 HELPERS = """
-from netboot.compiled.jit import inline, kernel
+from netboot.compiled.jit import inline
+from netboot.compiled.jit import kernel
 
 OFFSET = 100
 FACTOR = 2

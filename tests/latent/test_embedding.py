@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netboot.latent.denoise import denoise
+from netboot.latent.denoising import denoise
 from netboot.latent.dimension import MAX_DIM, RULES, choose_dimension
 from netboot.latent.embedding import Embedding, embed
-from netboot.latent.spectrum import largest_eigenpairs, scree
+from netboot.linalg.spectrum import largest_eigenpairs, scree
 from netboot.network.graph import Graph
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from netboot.motifs.expected import exact_is_affordable, expected_count, expected_vertex_counts
-from netboot.motifs.shapes import EDGE, K3, P3, Motif
+from netboot.motifs.motif import EDGE, K3, P3, Motif
 from tests.motif_truth import ALL_MOTIFS, COUNTED, brute_vertex_counts
 
 

@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
+from netboot.motifs.motif import K3, P3, STAR4, Motif, density_expansion
 from netboot.motifs.observed import total_count, vertex_counts
 from netboot.motifs.ranked import K23
-from netboot.motifs.shapes import K3, P3, STAR4, Motif, density_expansion
 from netboot.motifs.workload import check_affordable, counting_seconds
 from netboot.network.graph import Graph
 from tests.motif_truth import CONNECTED, COUNTED, brute_vertex_counts

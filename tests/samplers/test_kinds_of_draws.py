@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import netboot as nb
+from netboot.latent.denoising import Embedder
 from netboot.latent.dimension import RULES, choose_dimension
 from netboot.latent.embedding import embed
-from netboot.latent.fitted import Embedder
 from netboot.samplers.directed import ArcModel
 from netboot.samplers.low_rank import EdgeModel
 from netboot.samplers.sampler import fixed_keys

@@ -13,14 +13,14 @@ import pandas as pd
 
 import netboot as nb
 from netboot._util.runner import Runner
-from netboot.latent.edge_levels import products
-from netboot.latent.held_out import split_edges
-from netboot.latent.pair_sample import PairSample
+from netboot.core.draw import Draw
+from netboot.edge_models.case_control import PairSample
+from netboot.edge_models.choice import fit_latent_model
+from netboot.edge_models.held_out import split_edges
 from netboot.network.paths import component_sizes
-from netboot.samplers.latent_models import fit_latent_model
+from netboot.samplers.edge_levels import products
 from netboot.samplers.spectral import SpectralModel
 from netboot.terms.binding import bind_terms
-from netboot.terms.term import Draw
 from tests.studies.fixed_probabilities import FIXED
 from tests.studies.scenarios import SCENARIOS, public_network
 from tests.tables import print_header, print_row

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from netboot.analysis.latent_tests import latent_distribution_test, latent_group_test
+from netboot.latent_tests.distribution_tests import latent_distribution_test, latent_group_test
 from netboot.simulate import beta, dirichlet, rdpg, sbm
 from tests.studies.scenarios import pareto_factors, planted, sample_of
 

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 import netboot as nb
-from netboot.samplers.pairs import on_same_vertices, pair_numbers, pairs_at
+from netboot.network.dyad_index import on_same_vertices, pair_numbers, pairs_at
 from tests.tables import print_header, print_row
 
 FILES = {"got-edges": "got-edges.csv", "jazz": "jazz.net", "Caltech": "socfb-Caltech36.mtx"}

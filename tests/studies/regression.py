@@ -12,7 +12,7 @@ import argparse
 import numpy as np
 from scipy import special
 
-from netboot.models.regression.dyadic_regression import DyadicRegression
+from netboot.regression.dyadic_regression import DyadicRegression
 from tests.studies.attributed import from_values
 from tests.tables import print_header, print_row
 

@@ -10,11 +10,11 @@ import pytest
 from scipy import special, stats
 
 import netboot as nb
+from netboot.core.draw import Draw
 from netboot.terms.association import by_attribute
+from netboot.terms.association.by_attribute import gamma_score
 from netboot.terms.association.edge_residuals import Residuals
-from netboot.terms.association.skewed_tails import gamma_score
 from netboot.terms.binding import bind_terms
-from netboot.terms.term import Draw
 from tests.studies.mixing import active_groups, rejections
 from tests.terms.test_attribute_terms import KINDS, network_of
 

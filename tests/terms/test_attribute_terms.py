@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import netboot as nb
+from netboot.core.draw import Draw
 from netboot.terms.binding import bind_terms
-from netboot.terms.term import Draw
 from netboot.variance.jackknife import leave_out_values
 from tests.studies.attributed import from_values, real, sides
 

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from netboot.core.draw import Draw
 from netboot.network.graph import Graph
 from netboot.terms.edge_sums import Edges, EdgeSum
-from netboot.terms.term import Draw
 
 
 class Weights(EdgeSum):

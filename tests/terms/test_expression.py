@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import netboot as nb
+from netboot.core.draw import Draw
 from netboot.terms.binding import bind_terms
-from netboot.terms.term import Draw
 
 KARATE = nb.Network(nx.karate_club_graph(), weight=None)
 

@@ -13,12 +13,12 @@ from scipy.spatial.distance import cdist, pdist
 
 import netboot as nb
 from netboot._util.seeds import Seed
+from netboot.core.draw import Draw
+from netboot.core.u_statistic import Latent
 from netboot.latent.embedding import embed
 from netboot.terms.binding import bind_terms
 from netboot.terms.group_counts import LatentEdgesWithin, LatentWithinByChance
-from netboot.terms.term import Draw
 from netboot.terms.tuples import tuple_means
-from netboot.terms.u_statistic import Latent
 
 N = 8
 CODES = np.array([0, 1, 1, 0, 2, 0, 1, 0])

@@ -12,10 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import netboot as nb
+from netboot.core.draw import Draw
 from netboot.network import paths
 from netboot.terms.binding import bind_terms
 from netboot.terms.registry import TERMS
-from netboot.terms.term import Draw
 from tests.motif_truth import ATLAS
 from tests.terms.test_terms_by_kind import TRUTH_BY_KIND
 

@@ -14,11 +14,11 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import netboot as nb
+from netboot.core.draw import Draw
 from netboot.network import paths
 from netboot.terms.binding import bind_terms
 from netboot.terms.registry import EVERY_KIND
 from netboot.terms.smooth import split_counts
-from netboot.terms.term import Draw
 
 
 def observed(source, network):

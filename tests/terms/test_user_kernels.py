@@ -8,7 +8,7 @@ import pytest
 
 import netboot as nb
 from netboot._util.seeds import Seed
-from netboot.terms.u_statistic import Latent
+from netboot.core.u_statistic import Latent
 
 NETWORK = nb.simulate.rdpg(200, rng=0)
 DISASSORTATIVE = nb.simulate.sbm(120, [[0.05, 0.5], [0.5, 0.2]], rng=0)

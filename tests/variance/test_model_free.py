@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import netboot as nb
 from netboot.motifs.gluing import SMALL_MOTIFS, covariance_parts
+from netboot.motifs.motif import EDGE, P3
 from netboot.motifs.observed import total_count
-from netboot.motifs.shapes import EDGE, P3
 
 
 def copies_by_vertex_set(graph, motif):
@@ -95,7 +95,7 @@ def test_deletions_give_a_function_the_standard_error_of_its_term(generator):
 def test_the_model_free_method_computes_no_embedding(monkeypatch):
     model = nb.NetworkBootstrap(nx.les_miserables_graph(), "~ transitivity + efficiency")
     with monkeypatch.context() as patch:
-        patch.delattr("netboot.latent.fitted.embed")
+        patch.delattr("netboot.latent.denoising.embed")
         patch.delattr("netboot.models.network_bootstrap.choose_dimension")
         free = model.fit("model-free", rng=0)
     assert set(free.methods) == {"model-free"}

@@ -11,15 +11,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from netboot._util.arrays import Floats, Ints, divide_or_zero
 from netboot.compiled import relabelling
+from netboot.core.draw import Draw
+from netboot.core.term import NullTest
 from netboot.network.graph import Graph
 from netboot.terms.association.edge_residuals import Residuals
-from netboot.terms.association.skewed_tails import gamma_score, normal_score
 from netboot.terms.attribute_sums import edge_weights
 from netboot.terms.smooth import CountTerm
-from netboot.terms.term import Draw, NullTest
 
 # A shuffle takes about a nanosecond for each edge and 20 for each vertex. The budget is 0.1 s.
 _BUDGET, _VERTEX_COST = 100_000_000, 20
@@ -174,3 +175,22 @@ def _group_effects(sending: Floats, receiving: Floats) -> tuple[Floats, Floats]:
     """What to add for the tail's group and the head's, so that the similarity is centred."""
     sent, received = (each / each.sum(-1, keepdims=True) for each in (sending, receiving))
     return (sent * received).sum(-1, keepdims=True) - received, -sent
+
+
+# Below this, a gamma distribution is normal for every purpose, and slow to evaluate.
+_MIN_SKEW = 1e-3
+
+
+def normal_score(pvalue: float, sign: float) -> float:
+    return math.copysign(special.ndtri(min(pvalue, 1.0) / 2), sign)
+
+
+def gamma_score(z: float, skew: float) -> float:
+    """From the chance that a standardised gamma variable of this skew is as far from 0 as z."""
+    shape = 4 / max(abs(skew), _MIN_SKEW) ** 2
+    gap = abs(z) * math.sqrt(shape)
+    pvalue = special.gammaincc(shape, shape + gap) + special.gammainc(shape, max(shape - gap, 0))
+    if pvalue > 1e-300:
+        return normal_score(pvalue, z)
+    # The tail underflows. So far out, the root of the deviance is its normal score.
+    return math.copysign(math.sqrt(2 * (gap - shape * math.log1p(gap / shape))), z)

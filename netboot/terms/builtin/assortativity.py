@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from netboot.motifs.shapes import EDGE, K3, P3, P4, STAR3
+from netboot.core.draw import Size
+from netboot.core.support import CORRELATION, POSITIVE
+from netboot.core.term import Term, cancel
+from netboot.motifs.motif import EDGE, K3, P3, P4, STAR3
 from netboot.network.graph import Kind
 from netboot.network.network import Network
 from netboot.terms.arc_counts import ArcPairs
@@ -13,8 +16,6 @@ from netboot.terms.degree_products import ArcTriples, EdgeTriples, Zigzags
 from netboot.terms.edge_sums import Edges
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import CORRELATION, POSITIVE
-from netboot.terms.term import Size, Term, cancel
 from netboot.terms.two_mode_counts import EdgePairs, ThreeEdgePaths
 from netboot.terms.vertex_data import as_numbers
 

@@ -8,17 +8,18 @@ import numpy as np
 
 from netboot._util.checks import check_choice, check_integer
 from netboot.compiled.lanes import WIDTH
-from netboot.latent.perron import (
+from netboot.core.draw import Draw
+from netboot.core.support import POSITIVE, REAL, SHARE, Support
+from netboot.core.term import GraphTerm, Term
+from netboot.linalg.perron import (
     largest_weighted_eigenvalues,
     leading_eigenvalue,
     leading_eigenvalue_without,
 )
-from netboot.latent.spectrum import TIGHT, check_eigenvectors_fit, largest_eigenpairs
+from netboot.linalg.spectrum import TIGHT, check_eigenvectors_fit, largest_eigenpairs
 from netboot.network import paths
 from netboot.network.network import Network
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
-from netboot.terms.support import POSITIVE, REAL, SHARE, Support
-from netboot.terms.term import Draw, GraphTerm, Term
 
 # An eigenvalue's error is about the square of its residual, so this leaves some seven digits.
 _REPLICATE_RESIDUAL = 1e-4

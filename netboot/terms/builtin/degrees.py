@@ -7,7 +7,10 @@ from typing import Any
 import numpy as np
 
 from netboot._util.checks import check_integer
-from netboot.motifs.shapes import EDGE, P3, STAR3, STAR4
+from netboot.core.draw import Draw, Size
+from netboot.core.support import REAL, SHARE, Support
+from netboot.core.term import GraphTerm, Term, cancel
+from netboot.motifs.motif import EDGE, P3, STAR3, STAR4
 from netboot.network.incidence import sums_across
 from netboot.network.network import Network
 from netboot.terms.arc_counts import ArcPairs, ReturnedArcs, TwoArcPaths
@@ -16,8 +19,6 @@ from netboot.terms.counts import Copies, Count
 from netboot.terms.edge_sums import Edges, edge_count
 from netboot.terms.registry import DIRECTED, EVERY_KIND, term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import REAL, SHARE, Support
-from netboot.terms.term import Draw, GraphTerm, Size, Term, cancel
 from netboot.terms.two_mode_counts import EdgePairs
 
 _STARS = (Copies(EDGE), Copies(P3), Copies(STAR3), Copies(STAR4))

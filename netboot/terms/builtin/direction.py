@@ -3,13 +3,13 @@
 import math
 
 from netboot._util.checks import check_choice
+from netboot.core.support import SHARE
+from netboot.core.term import Term
 from netboot.motifs.triads import TRIADS
 from netboot.network.network import Network
 from netboot.terms.arc_counts import ReturnedArcs, Triads
 from netboot.terms.registry import DIRECTED, term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import SHARE
-from netboot.terms.term import Term
 
 _FOR_TRIADS = {"undirected": "subgraph(R)", "two-mode": "closure"}
 

@@ -15,6 +15,11 @@ from scipy.special import ndtri
 from netboot._util.arrays import Flags, Floats, Ints
 from netboot._util.checks import first_few
 from netboot._util.progress import for_each
+from netboot.core.design import Design
+from netboot.core.draw import Draw
+from netboot.core.support import Support
+from netboot.core.term import LatentTerm, NullTest, Term
+from netboot.core.u_statistic import Latent, Projection
 from netboot.latent.discrepancy import (
     MAX_POINTS,
     Discrepancy,
@@ -24,11 +29,7 @@ from netboot.latent.discrepancy import (
 )
 from netboot.network.graph import Graph
 from netboot.network.network import Network
-from netboot.terms.design import Design
 from netboot.terms.registry import term
-from netboot.terms.support import Support
-from netboot.terms.term import Draw, LatentTerm, NullTest, Term
-from netboot.terms.u_statistic import Latent, Projection
 
 _N_PERMUTATIONS = 1999
 # A deletion leaves out an eighth of the vertices and embeds the rest. A large graph gets fewer.

@@ -5,6 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from netboot.core.draw import Draw, Size
+from netboot.core.support import CORRELATION, POSITIVE, SHARE, Support
+from netboot.core.term import Term, cancel
 from netboot.network.network import Network
 from netboot.terms.association.by_attribute import SameGroup, with_attribute_test
 from netboot.terms.attribute_sums import all_edges, weight_unit
@@ -17,8 +20,6 @@ from netboot.terms.group_counts import (
 )
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import CORRELATION, POSITIVE, SHARE, Support
-from netboot.terms.term import Draw, Size, Term, cancel
 from netboot.terms.vertex_data import as_groups, level_code
 
 # The joint covariance grows with the fourth power of the number of groups.

@@ -8,8 +8,11 @@ from typing import Any
 import numpy as np
 
 from netboot._util.checks import check_choice
+from netboot.core.draw import Draw, Size
+from netboot.core.support import POSITIVE, SHARE, Support
+from netboot.core.term import GraphTerm, Term, cancel
 from netboot.motifs.clustering import clustering_of, mean_clustering_without
-from netboot.motifs.shapes import EDGE, K3, P3, Motif, density_expansion
+from netboot.motifs.motif import EDGE, K3, P3, Motif, density_expansion
 from netboot.network.network import Network
 from netboot.terms.arc_counts import ClosedPaths, TwoArcPaths
 from netboot.terms.builtin.vertices import check_weighted_clustering
@@ -17,8 +20,6 @@ from netboot.terms.counts import Copies, Count
 from netboot.terms.edge_sums import edge_count
 from netboot.terms.registry import EVERY_KIND, ONE_MODE, term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import POSITIVE, SHARE, Support
-from netboot.terms.term import Draw, GraphTerm, Size, Term, cancel
 
 _FOR_TRIANGLES = {"directed": "triad_census or transitivity", "two-mode": "closure"}
 

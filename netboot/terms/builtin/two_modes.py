@@ -5,12 +5,13 @@ import math
 import numpy as np
 
 from netboot.compiled.overlaps import nested_overlap
+from netboot.core.draw import Draw
+from netboot.core.support import SHARE, Support
+from netboot.core.term import GraphTerm, Term
 from netboot.motifs.ranked import ranked
 from netboot.network.network import Network
 from netboot.terms.registry import TWO_MODE, term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import SHARE, Support
-from netboot.terms.term import Draw, GraphTerm, Term
 from netboot.terms.two_mode_counts import Squares, ThreeEdgePaths
 
 

@@ -10,15 +10,16 @@ from netboot._util.arrays import Floats, Ints, divide_or_zero
 from netboot.compiled.cores import peel
 from netboot.compiled.pacing import run_paced
 from netboot.compiled.walks import MAX_STEPS, pagerank_steps
-from netboot.latent.perron import leading_eigenvector
+from netboot.core.draw import Draw
+from netboot.core.support import Support
+from netboot.core.term import GraphTerm, Term
+from netboot.linalg.perron import leading_eigenvector
 from netboot.motifs.clustering import clustering_of
 from netboot.network import paths
 from netboot.network.graph import Graph
 from netboot.network.incidence import Side, incident, strengths_on, sums_at_ends
 from netboot.network.network import Network
 from netboot.terms.registry import DIRECTED, EVERY_KIND, ONE_MODE, check_weighted, term
-from netboot.terms.support import Support
-from netboot.terms.term import Draw, GraphTerm, Term
 
 _DAMPING = 0.85
 _PAGERANK_TOLERANCE = 1e-11

@@ -1,11 +1,11 @@
 """Statistics of the edges' weights."""
 
+from netboot.core.support import POSITIVE
+from netboot.core.term import Term
 from netboot.network.network import Network
 from netboot.terms.edge_sums import Edges, TotalWeight
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
-from netboot.terms.support import POSITIVE
-from netboot.terms.term import Term
 
 
 @term(kinds=EVERY_KIND)

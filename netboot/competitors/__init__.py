@@ -1,0 +1,1 @@
+"""The ten other methods from the literature, with what only they use."""

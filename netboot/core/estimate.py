@@ -1,0 +1,199 @@
+"""What a fit learns about one statistic."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+from scipy import special
+
+from netboot._util.arrays import Floats, in_blocks
+from netboot.core.plan import Plan
+from netboot.core.term import NullTest, Term, Traits
+
+MODEL_FREE = "model-free"
+# A model whose value is more standard errors than this from the observed one is not chance.
+MAX_SHIFT = 3.0
+# A spread this small beside the value is what rounding leaves of no spread at all.
+_ROUNDING = 1e-11
+
+
+@dataclass(frozen=True)
+class FitCheck:
+    """The fitted model's view of a statistic, beside the corrected jackknife's."""
+
+    model_mean: float
+    model_se: float
+    free_se: float
+    shift: float
+    ratio: float
+    passed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """How an estimate's distribution departs from the normal one.
+
+    Attributes
+    ----------
+    df : the degrees of freedom of the default interval's t distribution.
+    lean : how many standard errors further the default interval reaches on its long side.
+    poisson_steps : how far down, and how far up, one edge or vertex of an unseen kind moves it.
+    edgeworth : (a, b), if the quantile z of the studentized statistic is to be z - a - b z².
+    pivots, acceleration : for the studentized and the BCa interval. Pivots are drawn on first use.
+    """
+
+    df: float = math.inf
+    lean: float = 0.0
+    poisson_steps: tuple[float, float] = (0.0, 0.0)
+    edgeworth: tuple[float, float] | None = None
+    pivots: Floats | Callable[[], Floats] | None = None
+    acceleration: float | None = None
+
+    def poisson_reach(self, z: Any) -> Any:
+        """The move at the largest Poisson mean under which seeing none is still plausible."""
+        return -np.where(z > 0, *self.poisson_steps[::-1]) * special.log_ndtr(-abs(z))
+
+    def poisson_score(self, gap: float) -> float:
+        """The size of the normal score whose reach ends so far below the estimate."""
+        step = self.poisson_steps[int(gap < 0)]
+        return max(-special.ndtri_exp(gap / step), 0) if step else math.inf
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Estimate:
+    """One row of the results, or all rows of a per-vertex term, whose numbers are then arrays.
+
+    Attributes
+    ----------
+    replicates : unshifted. `is_resampled` says whether they mimic the sampling distribution.
+    mc_error : the relative Monte Carlo error of the standard error.
+    is_jittery : whether any change to the graph moves it, which inflates its jackknife.
+    inflation : the standard error over that of edge noise alone, if that is known.
+    influence : for each vertex, how far its removal lowers the statistic.
+    """
+
+    term: Traits
+    names: Sequence[str]
+    value: Any
+    se: Any
+    method: str
+    replicates: Floats
+    is_resampled: bool = True
+    mc_error: float = 0.0
+    is_jittery: bool = False
+    inflation: float = math.inf
+    shape: Shape = Shape()
+    influence: Floats | None = None
+    null: NullTest | None = None
+    check: FitCheck | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        plan: Plan,
+        term: Traits,
+        row: str | Sequence[str],
+        method: str,
+        replicates: Floats,
+        se: float | None = None,
+        **fields: Any,
+    ) -> Self:
+        """By default, the standard error is the standard deviation of the replicates."""
+        names = [row] if isinstance(row, str) else row
+        value = np.reshape([plan.values[name] for name in names], replicates.shape[:-1])[()]
+        if not _are_finite(replicates):
+            replicates = np.where(np.isinf(replicates), np.nan, replicates)
+        spread: Any = se
+        if se is None:
+            spread, count = in_blocks(std_of, replicates), _count(replicates)
+            fields["mc_error"] = 1 / math.sqrt(2 * max(count.min(), 1))
+        return cls(
+            term=term,
+            names=names,
+            value=value,
+            se=np.where(spread <= _ROUNDING * abs(value), 0.0, spread)[()],
+            method=method,
+            replicates=replicates,
+            **fields,
+        )
+
+    @property
+    def name(self) -> str:
+        return self.term.name if np.ndim(self.value) else self.names[0]
+
+    @property
+    def is_centred(self) -> bool:
+        """Whether its method puts the replicates about the value, so that they show no bias."""
+        return self.method in (MODEL_FREE, "subgraph sampling", "noisy edges")
+
+    @property
+    def is_degenerate(self) -> bool:
+        """Whether a row has no spread, or lies on an end of its range."""
+        return self.se == 0 or self.value in (self.term.support.lower, self.term.support.upper)
+
+    @property
+    def defined(self) -> Floats:
+        """A row's replicates that are not NaN."""
+        return self.replicates[~np.isnan(self.replicates)]
+
+    @property
+    def n_undefined(self) -> int:
+        """The most replicates that are NaN in any of its rows."""
+        return int(self.replicates.shape[-1] - _count(self.replicates).min())
+
+    @cached_property
+    def mean(self) -> Any:
+        return mean_of(self.replicates)
+
+    def rows(self) -> list[Self]:
+        """An estimate for each of its rows."""
+        if not np.ndim(self.value):
+            return [self]
+        parts = zip(self.names, self.value, self.se, self.replicates, strict=True)
+        return [replace(self, names=[n], value=v, se=se, replicates=r) for n, v, se, r in parts]
+
+
+def from_replicates(
+    plan: Plan, terms: Sequence[Term], table: Floats, method: str
+) -> list[Estimate]:
+    """The estimates from a table of replicates, which has a column for each row of the terms."""
+    blocks = np.split(table.T, np.cumsum([len(term.rows) for term in terms])[:-1])
+    estimates = []
+    for term, block in zip(terms, blocks, strict=True):
+        whole = Estimate.of(plan, term.traits, term.rows, method, block)
+        estimates += [whole] if term.per_vertex else whole.rows()
+    return estimates
+
+
+def _are_finite(replicates: Floats) -> bool:
+    """They mostly are, and a sum shows it without a copy of a large table."""
+    return bool(np.isfinite(replicates.sum()))
+
+
+def _count(replicates: Floats) -> Any:
+    if _are_finite(replicates):
+        return np.full(replicates.shape[:-1], replicates.shape[-1])
+    return in_blocks(lambda block: np.sum(~np.isnan(block), axis=-1), replicates)
+
+
+def mean_of(replicates: Floats) -> Any:
+    """Each row's mean, without the replicates that are NaN. It is quicker than `nanmean`."""
+    total = replicates.sum(axis=-1)
+    if replicates.size and not np.isnan(total).any():
+        return total / replicates.shape[-1]
+    count = _count(replicates)
+    return in_blocks(partial(np.nansum, axis=-1), replicates) / np.where(count, count, np.nan)
+
+
+def std_of(replicates: Floats) -> Any:
+    """Each row's standard deviation, without the replicates that are NaN."""
+    replicates = np.ascontiguousarray(replicates)
+    deviations = replicates - np.expand_dims(mean_of(replicates), -1)
+    count, squares = replicates.shape[-1], np.square(deviations, out=deviations).sum(-1)
+    if np.isnan(squares).any():
+        count, squares = _count(replicates), np.nansum(deviations, -1)
+    return np.sqrt(squares / np.where(count > 1, count - 1, np.nan))

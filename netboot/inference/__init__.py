@@ -1,0 +1,1 @@
+"""What a fit stores, and the intervals and tests that follow from it."""

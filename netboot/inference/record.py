@@ -1,0 +1,173 @@
+"""Everything that a fit stores. Intervals, tests, reports and plots are derived from it."""
+
+import re
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from netboot._util.arrays import Floats
+from netboot._util.checks import first_few
+from netboot.core.estimate import Estimate
+
+UNNAMED = "network"
+UNWEIGHTED = "Edge weights were not used."
+
+
+def package_version() -> str:
+    """The package's root is loaded before any of its modules, none of which may import it."""
+    return sys.modules["netboot"].__version__
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitInfo:
+    """The facts at the head and the foot of a summary.
+
+    Attributes
+    ----------
+    title : the method's name.
+    label : the network's name.
+    kind : the network's kind, as a phrase.
+    interval : how the default interval is built, as a phrase.
+    version : of the package that made the fit.
+    settings : the method's options, as plain values.
+    details : sentences on how the method worked.
+    notes : sentences on what the reader may need to act on.
+    theory_notes : for the diagnostics, where the theory does not reach.
+    """
+
+    title: str
+    label: str
+    kind: str
+    n_nodes: int
+    n_pairs: int
+    n_edges: int
+    n_boot: int
+    interval: str
+    seconds: float
+    version: str
+    target: str = "population"
+    condition: str | None = None
+    settings: dict[str, Any] = field(default_factory=dict)
+    details: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    theory_notes: tuple[str, ...] = ()
+
+    @property
+    def density(self) -> float:
+        return self.n_edges / self.n_pairs
+
+    @property
+    def graph_kind(self) -> str:
+        """The `kind` without its sizes and weights: undirected, directed or two-mode."""
+        return self.kind.split()[0].rstrip(",")
+
+    @property
+    def family(self) -> str | None:
+        """A regression's; None for any other fit."""
+        return self.settings["family"] if "response" in self.settings else None
+
+
+@dataclass(eq=False)
+class Record:
+    """One fit.
+
+    Attributes
+    ----------
+    loadings : a matrix F, with the estimates' correlation in FᵀF. By default, the replicates.
+    diagnostics : what the model says of its fit, or functions that compute that on first use.
+    unsaved : the diagnostics that a file left out, since nobody had asked for them.
+    """
+
+    info: FitInfo
+    estimates: list[Estimate]
+    labels: pd.Index
+    loadings: Floats | None = None
+    diagnostics: dict[str, Any] = field(default_factory=dict)
+    unsaved: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[str]:
+        return [name for each in self.estimates for name in each.names]
+
+    def column(self, of: Callable[[Estimate], Any]) -> np.ndarray:
+        """Something of each estimate, with an entry for each row."""
+        return np.concatenate(
+            [np.broadcast_to(of(each), len(each.names)) for each in self.estimates]
+        )
+
+    def select(self, names: str | Sequence[str] | None = None) -> list[Estimate]:
+        """The rows that have these names, or whose terms do, in any spacing and style of quotes."""
+        rows = [row for each in self.estimates for row in each.rows()]
+        if names is None:
+            return rows
+        selected = []
+        for name in names if pd.api.types.is_list_like(names) else [names]:
+            found = [e for e in rows if name in (e.name, e.term.name)] or [
+                e for e in rows if bare(name) in (bare(e.name), bare(e.term.name))
+            ]
+            if not found:
+                raise ValueError(
+                    f"The fit has no term {name!r}. It has {first_few(self.names, 12)}."
+                )
+            selected += found
+        if not selected:
+            raise ValueError(f"Name at least one term. The fit has {first_few(self.names, 12)}.")
+        return selected
+
+    def diagnostic(self, name: str) -> Any:
+        while callable(self.diagnostics.get(name)):
+            self.diagnostics[name] = self.diagnostics[name]()
+        return self.diagnostics.get(name)
+
+    def kept(self, name: str) -> Any:
+        """A diagnostic, or an error if it is one that the file left out."""
+        if name in self.unsaved:
+            raise ValueError(
+                f"These results were saved without the diagnostic {name!r}. Fit again, and save "
+                "with diagnostics=True."
+            )
+        return self.diagnostic(name)
+
+    def positions(self) -> Floats:
+        if self.kept("positions") is None:
+            raise ValueError(
+                f"This fit ({self.info.title}) has no latent positions. "
+                "Use NetworkBootstrap, with a method other than 'model-free'."
+            )
+        return self.diagnostic("positions")
+
+    def replicates(self) -> Floats:
+        """A row for each replicate."""
+        return np.vstack([each.replicates for each in self.estimates]).T
+
+    def covariance(self, matrix: Any) -> Floats:
+        """Of `matrix` times the estimates: each one's own standard error, and one correlation."""
+        loadings = self.loadings
+        if loadings is None:
+            loadings = self.replicates() - self.column(lambda each: each.mean)
+        loadings = np.nan_to_num(loadings)
+        lengths = np.linalg.norm(loadings, axis=0)
+        scaled = (
+            sparse.csr_array(matrix).multiply(np.nan_to_num(self.column(lambda e: e.se))).tocsr()
+        )
+        combined = scaled @ (loadings / np.where(lengths > 0, lengths, 1.0)).T
+        unrelated = scaled[:, lengths == 0]
+        return combined @ combined.T + unrelated @ unrelated.T
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """What statsmodels' tables ask of a model, for results that no longer have theirs."""
+
+    endog_names: str
+    exog_names: list[str]
+
+
+def bare(name: object) -> str:
+    """A row's name, without the spacing and the quotes that a user may write differently."""
+    return re.sub(r"[\s'\"]", "", str(name))

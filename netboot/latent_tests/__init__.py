@@ -1,0 +1,1 @@
+"""Tests that two sets of latent positions have the same distribution."""

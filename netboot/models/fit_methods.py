@@ -1,0 +1,187 @@
+"""The ways in which `NetworkBootstrap.fit` puts the latent model and the jackknife together."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from netboot._util.checks import first_few
+from netboot.core.estimate import Estimate, Shape, from_replicates
+from netboot.core.plan import Plan, rows_of
+from netboot.core.support import REAL, Support
+from netboot.core.term import Term
+from netboot.inference.vertex_intervals import for_vertices
+from netboot.models.default_rule import check_fit, default_rule, with_check
+from netboot.models.model import Outcome
+from netboot.models.other_sizes import rescaled
+from netboot.samplers.conditions import Condition
+from netboot.samplers.replicates import draw_replicates
+from netboot.samplers.sampler import Sampler
+from netboot.terms.smooth import split_counts
+from netboot.terms.statistic import StatisticError
+from netboot.variance.jackknife import CorrectedJackknife
+from netboot.variance.ustat import UStatisticBootstrap
+
+_CALIBRATED = "t intervals, on a log or logit scale for bounded statistics"
+_FOR_VERTICES = "normal intervals on a square-root scale for the values of vertices"
+_PUBLISHED = "normal intervals about the observed value, from the method as published"
+_NOT_NEGATIVE = Support(0.0, has_link=False)
+_UNCHECKED = "it is undefined on most networks with a vertex deleted, so the model is unchecked."
+# A gap of this many Monte Carlo errors is a misfit, and not chance.
+_SLACK = 2.5
+# This many draws show a standard error to 11%, which is enough to stop on a plain misfit.
+_PILOT = 40
+# Where deletions only feed the check, this many show a standard error to 14%.
+_MIN_CHECK_GROUPS = 24
+# With fewer groups, their tails would show the grouping rather than the statistic.
+_GROUPS_THAT_SHOW_TAILS = 100
+
+
+def model_free(plan: Plan) -> Outcome:
+    """The corrected jackknife alone."""
+    jackknife = CorrectedJackknife.of(plan, plan.n_deletions)
+    free = jackknife.estimates()
+    _require_rows(plan, plan.terms, free)
+    estimates = list(map(jackknife.resampled, free.values()))
+    outcome = Outcome(estimates, _CALIBRATED, jackknife.loadings(estimates))
+    if share := plan.design.share:
+        outcome.target = "whole network"
+        outcome.details = [
+            f"The {plan.n:,} vertices are a random sample of {plan.n / share:,.0f}, and the "
+            "variance is reduced for that."
+        ]
+    return outcome
+
+
+def _require_rows(plan: Plan, terms: Sequence[Term], free: dict[str, Estimate]) -> None:
+    if lacking := [row for row in rows_of(terms) if row not in free]:
+        cause, smaller = "", plan.observed.without(np.array([0]))
+        try:
+            next(t for t in terms if lacking[0] in t.rows).evaluate(smaller)
+        except StatisticError as error:
+            cause = f" ({error.__cause__ or error!r})"
+        raise ValueError(
+            f"{first_few(lacking)} fails, or is undefined, on most networks with a vertex "
+            f"deleted{cause}. Its standard error comes from those, so let it take any number of "
+            "vertices. Or use method='network', which then trusts the latent-space model without "
+            "a check."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class LatentBootstrap:
+    """The two bootstraps of one fit. Without `ustat`, they draw whole networks.
+
+    `sampler` fits its model on the first call. `n_nodes` is set if its networks are smaller.
+    """
+
+    plan: Plan
+    ustat: UStatisticBootstrap | None
+    sampler: Callable[[], Sampler]
+    condition: Condition | None
+    n_nodes: int | None = None
+
+    def by_default_rule(self) -> Outcome:
+        jackknife = CorrectedJackknife.of(self.plan, self.plan.n_deletions)
+        free, estimates = jackknife.estimates(), []
+        _require_rows(self.plan, [t for t in self.plan.terms if not t.needs_positions], free)
+        # A count's jackknife is exact and cheap, so drawing networks for it would gain nothing.
+        # Nor would it for a term that gets no interval.
+        counts = split_counts(self.plan.terms)[0]
+        settled: list[Term] = [t for t in counts if not (self.ustat and t.u_statistic)]
+        settled += [t for t in self.plan.terms if t.no_interval and not t.needs_positions]
+        models = self._estimates([t for t in self.plan.terms if t not in settled], jackknife, free)
+        for row in self.plan.values:
+            model, own = models.get(row), free.get(row)
+            if chosen := default_rule(model, own) if model and own else model or own:
+                estimates.append(jackknife.resampled(chosen))
+        return Outcome(estimates, _CALIBRATED, jackknife.loadings(estimates))
+
+    def as_requested(self, is_published: bool = False) -> Outcome:
+        """The model's estimates, whatever the check says of them."""
+        n, budget = self.plan.n, self.plan.n_groups
+        n_groups = max(n if 4 * n <= budget else budget // 16, _MIN_CHECK_GROUPS)
+        jackknife = CorrectedJackknife.of(self.plan, n_groups, self.condition)
+        free, estimates = jackknife.estimates(), []
+        latent_only = rows_of([term for term in self.plan.terms if term.needs_positions])
+        # The jackknife gives the spread over new vertices, so with fixed ones only values compare.
+        slack = None if self.plan.keeps_vertices else _SLACK
+        for model in self._estimates(self.plan.terms, jackknife, rivals={}).values():
+            if model.term.per_vertex:
+                model = for_vertices(model)
+            elif self.plan.keeps_vertices and _stops_at_zero(model):
+                model = replace(model, term=replace(model.term, support=_NOT_NEGATIVE))
+            if self.n_nodes:
+                spread = None if is_published else jackknife.spreads.get(model.name)
+                model = rescaled(model, self.n_nodes / n, spread)
+            if own := free.get(model.name):
+                model = with_check(model, own, check_fit(model, own, slack))
+            elif not (model.term.per_vertex or model.name in latent_only):
+                model = replace(model, notes=(*model.notes, _UNCHECKED))
+            estimates.append(self._with_sound_tails(model, jackknife))
+        loadings = jackknife.loadings(estimates) if self.ustat else None
+        phrases = (_FOR_VERTICES if each.term.per_vertex else _CALIBRATED for each in estimates)
+        return Outcome(estimates, ", and ".join(dict.fromkeys(phrases)), loadings)
+
+    def as_published(self) -> Outcome:
+        estimates = [
+            replace(
+                each,
+                term=each.term.without_link(),
+                shape=Shape(pivots=each.shape.pivots, acceleration=each.shape.acceleration),
+            )
+            for each in self.as_requested(is_published=True).estimates
+        ]
+        return Outcome(estimates, _PUBLISHED)
+
+    def _with_sound_tails(self, estimate: Estimate, jackknife: CorrectedJackknife) -> Estimate:
+        """Drop the jackknife's tails if it had few groups, or if the vertices are fixed."""
+        if estimate.method != "network" or estimate.check is None:
+            return estimate
+        n_groups = len(jackknife.spreads[estimate.name].influence)
+        if n_groups >= min(self.plan.n, _GROUPS_THAT_SHOW_TAILS) and not self.plan.keeps_vertices:
+            return estimate
+        normal = replace(estimate.shape, df=math.inf, pivots=None, acceleration=None)
+        if self.plan.keeps_vertices:
+            normal = replace(normal, lean=0.0)
+        return replace(estimate, shape=normal)
+
+    def _estimates(
+        self, terms: Sequence[Term], jackknife: CorrectedJackknife, rivals: dict[str, Estimate]
+    ) -> dict[str, Estimate]:
+        """The model's estimates by first row, from the cheaper bootstrap that each term has."""
+        found, drawn = {}, []
+        for term in terms:
+            if self.ustat and (form := term.u_statistic):
+                (row,) = term.rows
+                found[row] = self.ustat.estimate(term, form, jackknife.spreads.get(row))
+            else:
+                drawn.append(term)
+        if drawn:
+            found |= {each.names[0]: each for each in self._draw(drawn, rivals)}
+        return {row: found[row] for row in self.plan.values if row in found}
+
+    def _draw(self, terms: Sequence[Term], rivals: dict[str, Estimate]) -> list[Estimate]:
+        """Whole-network estimates. A term that plainly loses to its rival stops after a pilot."""
+        plan = self.plan
+        count = min(_PILOT, plan.n_boot) if rivals else plan.n_boot
+        table = draw_replicates(plan, terms, self.sampler(), range(count))
+        pilots = from_replicates(plan, terms, table, "network")
+        misfits = {each.name for each in pilots if _plainly_fails(each, rivals.get(each.name))}
+        if count == plan.n_boot or not (rest := [t for t in terms if set(t.rows) - misfits]):
+            return pilots
+        more = draw_replicates(plan, rest, self.sampler(), range(count, plan.n_boot))
+        table = np.vstack([table[:, np.isin(rows_of(terms), rows_of(rest))], more])
+        return pilots + from_replicates(plan, rest, table, "network")
+
+
+def _stops_at_zero(estimate: Estimate) -> bool:
+    """Draws that reach zero and never pass it show a bound that was not declared."""
+    drawn = estimate.defined
+    is_bound = 0 in drawn and drawn.min(initial=estimate.value) == 0 < drawn.max()
+    return is_bound and estimate.term.support == REAL
+
+
+def _plainly_fails(pilot: Estimate, free: Estimate | None) -> bool:
+    return free is not None and not check_fit(pilot, replace(free, mc_error=0.0), _SLACK).passed

@@ -1,0 +1,1 @@
+"""A true network's values, from measurements of it that contain errors."""

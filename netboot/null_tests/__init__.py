@@ -1,0 +1,1 @@
+"""Tests against random networks that share something with the observed one."""

@@ -1,0 +1,242 @@
+"""What `null_test` returns."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from netboot._util.arrays import Floats
+from netboot.inference.intervals import Alternative
+from netboot.inference.record import UNWEIGHTED, package_version
+from netboot.models.model import Model, describe_kind
+from netboot.null_tests.null_models import Null
+from netboot.reporting.description import Citations, network_in_words, software
+from netboot.reporting.figures import (
+    MAX_PANELS,
+    TIE,
+    columns_for,
+    draw_histogram,
+    label_histograms,
+    panels,
+)
+from netboot.reporting.row_names import Names, chosen_rows, renamer, statistic_in_words
+from netboot.reporting.wording import Number, listed, probability
+from netboot.results.display import ShownAsSummary
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from netboot.results.report import Note, Report
+
+_DEALT = "The observed weights are dealt out to the edges at random."
+_NULLS = {
+    "degree": "with the same degrees",
+    "edges": "with the same number of edges",
+    "dyads": "with the same numbers of mutual, one-way and empty pairs",
+    "labels": "with the same structure, in which the vertices are shuffled",
+}
+
+
+class NullTestResults(ShownAsSummary):
+    """Statistics of the observed network, beside those of random networks from a null model.
+
+    Attributes
+    ----------
+    params : Series
+        The statistics on the observed network.
+    replicates : DataFrame
+        A row for each random network, with NaN where a statistic was undefined.
+    null, alternative : str
+        As given to `null_test`.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import netboot as nb
+    >>> test = nb.null_test(nx.karate_club_graph(), "~ homophily('club')", null="labels", rng=0)
+    >>> bool(test.zscores.item() > 5)
+    True
+    """
+
+    def __init__(
+        self,
+        params: pd.Series,
+        compared: Floats,
+        table: Floats,
+        null: Null,
+        alternative: Alternative,
+        model: Model,
+    ) -> None:
+        self.params, self.replicates = params, pd.DataFrame(table, columns=params.index)
+        self.null, self.alternative = null, alternative
+        gaps = self.replicates - compared
+        self._gaps = gaps.mask(gaps.abs() <= TIE * (self.replicates.abs().max() + abs(compared)), 0)
+        graph, uses_weights = model.network.graph, any(term.uses_weights for term in model.terms)
+        self._deals_weights = uses_weights and graph.weights is not None and null != "labels"
+        self._label, self._size = model.endog_names, (describe_kind(graph), graph.n, graph.n_edges)
+        self._ignores_weights = graph.weights is not None and not uses_weights
+        self._network_notes = model.network.notes
+
+    @property
+    def null_mean(self) -> pd.Series:
+        """The statistics' means over the random networks."""
+        return self.replicates.mean()
+
+    @property
+    def null_std(self) -> pd.Series:
+        """Their standard deviations there. These are not standard errors of `params`."""
+        return self._gaps.std()
+
+    @property
+    def zscores(self) -> pd.Series:
+        """The distance above `null_mean`, in units of `null_std`; NaN where the null fixes it."""
+        return -self._gaps.mean() / self.null_std
+
+    @property
+    def pvalues(self) -> pd.Series:
+        """The share of networks, the observed one included, that are at least as extreme as it.
+
+        A two-sided p-value is twice the smaller one-sided one.
+        """
+        count = self._gaps.count()
+        larger = (1 + (self._gaps >= 0).sum()) / (1 + count)
+        smaller = (1 + (self._gaps <= 0).sum()) / (1 + count)
+        if self.alternative == "two-sided":
+            return (2 * np.minimum(larger, smaller)).clip(upper=1).where(count > 0)
+        return (larger if self.alternative in ("larger", "greater") else smaller).where(count > 0)
+
+    def summary_frame(self) -> pd.DataFrame:
+        """The summary's table, a row for each term.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> test = nb.null_test(nx.karate_club_graph(), "triangles", n_draws=99, rng=0)
+        >>> list(test.summary_frame())
+        ['observed', 'null_mean', 'null_std', 'zscore', 'pvalue']
+        """
+        columns = self.params, self.null_mean, self.null_std, self.zscores, self.pvalues
+        names = "observed", "null_mean", "null_std", "zscore", "pvalue"
+        return pd.concat(columns, axis=1, keys=names)
+
+    def summary(self) -> "Report":
+        """A statsmodels ``Summary``.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> test = nb.null_test(nx.karate_club_graph(), "triangles", n_draws=99, rng=0)
+        >>> "with the same degrees" in test.summary().as_html()
+        True
+        """
+        from netboot.reporting.table import Table
+        from netboot.results.report import Report
+        from netboot.results.summary import name_facts, network_facts
+
+        frame, facts = self.summary_frame(), name_facts(self._label) + network_facts(*self._size)
+        facts += [("Null", self.null), ("No. draws", f"{len(self.replicates):,}")]
+        facts += [("Alternative", self.alternative)]
+        rows: list[list[Number | str]] = [
+            [
+                *(Number(x, std) for x in (value, mean, std)),
+                Number(z, 0.1).text("auto"),
+                probability(p),
+            ]
+            for value, mean, std, z, p in frame.to_numpy()
+        ]
+        table = Table(
+            rows, ["observed", "null mean", "null std", "z", "p-value"], list(frame.index)
+        )
+        heading = Table.of_facts(facts, "Null Model Test")
+        return Report(heading, [table], self._legend(), self._notes())
+
+    def describe(self) -> str:
+        """A paragraph for a paper on this test, and its references.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> print(nb.null_test(nx.karate_club_graph(), "triangles", rng=0).describe())
+        The network is ... compared with 999 random networks on the same vertices with the same ...
+        """
+        cite, terms = Citations(), listed(map(statistic_in_words, self.params.index), 8)
+        sentences = [
+            f"The network is {network_in_words(*self._size)}.",
+            f"For {terms}, it is compared with {len(self.replicates):,} random networks on the "
+            f"same vertices {_NULLS[self.null]}.",
+        ]
+        if self.null == "degree":
+            sentences.append(
+                "They come from chains of edge swaps that share one start, which is itself a chain "
+                f"away from the observed network, so that the test is exact{cite('besag1989')}."
+            )
+        sentences += [_DEALT] * self._deals_weights + [UNWEIGHTED] * self._ignores_weights
+        extreme = "small" if self.alternative in ("smaller", "less") else "large"
+        pvalue = f"the share of networks with a value at least as {extreme} as the observed one"
+        if self.alternative == "two-sided":
+            pvalue = "twice the share of networks in the nearer tail, up to the observed value"
+        sentences += [
+            f"A p-value is {pvalue}, counting the observed network itself{cite('phipson2010')}.",
+            software(package_version()),
+        ]
+        return cite.document(sentences)
+
+    def plot_distribution(
+        self, terms: str | Sequence[str] | None = None, *, names: Names = None, ax: Any = None
+    ) -> "Figure":
+        """Each statistic in the random networks, with the observed value. It needs matplotlib.
+
+        Parameters
+        ----------
+        terms : str or list of str, optional
+            The terms or rows to show. At most 24 are.
+        names : "readable" or dict, optional
+            As for ``summary().as_latex``.
+        ax : Axes or list of Axes, optional
+            Where to draw, with one for each row. By default, in a new figure.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> len(nb.null_test(nx.karate_club_graph(), "triangles", rng=0).plot_distribution().axes)
+        1
+        """
+        rename = renamer(names, statistic_in_words, self.params.index)
+        rows = chosen_rows(terms, self.params.index)
+        count = min(len(rows), MAX_PANELS)
+        figure, axes = panels(count, columns_for(count), 3.0, 2.1, ax)
+        for axis, row in zip(axes, rows, strict=False):
+            values = self.replicates[row].dropna().to_numpy()
+            draw_histogram(axis, values, "Random networks", self.params[row], rename(row))
+        label_histograms(axes, ax, "No. draws", len(rows))
+        return figure
+
+    def _legend(self) -> Iterator["Note | str"]:
+        from netboot.results.report import Note
+
+        yield Note(
+            f"The test asks whether the network is unusual among those on the same vertices "
+            f"{_NULLS[self.null]}. Null std is their spread, and no standard error.",
+            hint="An interval from a fit answers another question, so the two need not agree.",
+        )
+        yield from [_DEALT] * self._deals_weights
+        count = len(self.replicates)
+        least = (1 + (self.alternative == "two-sided")) / (count + 1)
+        if (self.pvalues <= least).any():
+            yield f"With {count:,} draws, no p-value can be below {least:.2g}."
+
+    def _notes(self) -> Iterator["Note | str"]:
+        from netboot.results.report import Note
+
+        if len(fixed := self.params.index[(self._gaps == 0).all()]):
+            yield Note("the same in every draw, so this null cannot test it.", tuple(fixed))
+        if (missing := self.replicates.isna().sum()).any():
+            text = f"NaN in up to {missing.max()} draws, which are left out."
+            yield Note(text, tuple(missing.index[missing > 0]))
+        yield from [UNWEIGHTED] * self._ignores_weights
+        yield from self._network_notes

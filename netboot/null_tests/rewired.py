@@ -1,0 +1,102 @@
+"""Uniform draws from the graphs that have the observed degrees."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from netboot._util.arrays import Bits, Ints
+from netboot._util.progress import resume
+from netboot._util.seeds import Seed
+from netboot.compiled import rewiring
+from netboot.core.draw import Draw
+from netboot.network.dyad_index import on_same_vertices, pair_numbers, pairs_at
+from netboot.network.graph import Graph
+
+# A swap moves two edges. After five for each edge, one edge in e¹⁰ has never moved.
+_SWAPS_PER_EDGE = 5
+_MIN_STEPS, _MAX_STEPS_PER_EDGE = 500, 100
+_STEPS_PER_CALL = 2_000_000
+# A hash table with few empty slots is slow, and a bit matrix far larger than it is slower still.
+_SLOTS_PER_EDGE, _MAX_WORDS_PER_EDGE, _MAX_WORDS = 4, 64, 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class RewiredSampler:
+    """Runs a chain of swaps from one start for each draw.
+
+    The start lies as many steps from the observed graph as each draw lies from the start. Under
+    the null, the observed graph is then just like a draw, and a test is exact however slowly the
+    chain mixes (Besag and Clifford, 1989).
+
+    Attributes
+    ----------
+    ends : a row for each edge of the start or, if `is_complement`, for each pair without one.
+    starts, table, is_hashed : as `rewiring.rewire` takes them.
+    """
+
+    graph: Graph
+    is_complement: bool
+    ends: Ints
+    starts: Ints
+    table: Bits
+    is_hashed: bool
+    n_steps: int
+
+    @classmethod
+    def fit(cls, graph: Graph, seed: Seed, n_steps: int | None = None) -> Self:
+        """By default, a trial run shows how many steps it takes to make enough swaps."""
+        observed = cls._at(graph)
+        trial_key, start_key = seed.keys(range(2), "rewiring")
+        if n_steps is None:
+            n_swaps = observed._walk(trial_key)[2]
+            wanted = _SWAPS_PER_EDGE * len(observed.ends) * observed.n_steps // max(n_swaps, 1)
+            n_steps = max(min(wanted, _MAX_STEPS_PER_EDGE * len(observed.ends)), _MIN_STEPS)
+        # The order of the two kinds of move must read the same backwards.
+        observed = replace(observed, n_steps=n_steps | (rewiring.CYCLE_PERIOD - 1))
+        ends, table, _ = observed._walk(start_key)
+        return replace(observed, ends=ends, table=table)
+
+    @classmethod
+    def _at(cls, graph: Graph) -> Self:
+        # Most swaps fail in a dense graph. Its complement has fixed degrees too, and is sparse.
+        numbers = pair_numbers(graph)
+        if is_complement := 2 * graph.n_edges > graph.n_pairs:
+            numbers = _others(numbers, graph.n_pairs)
+        ends = np.column_stack(pairs_at(graph, np.sort(numbers))).astype(np.uint32)
+        starts = np.searchsorted(ends[:, 0], np.arange(graph.n + 1 if graph.directed else 0))
+        n_words = graph.n**2 // 64 + 1
+        is_hashed = n_words > min(_MAX_WORDS_PER_EDGE * len(ends), _MAX_WORDS)
+        size = 2 ** (_SLOTS_PER_EDGE * (len(ends) + 2)).bit_length() if is_hashed else n_words
+        table = np.zeros(size, np.uint64)
+        rewiring.fill_table(ends, np.uint64(graph.n), graph.kind != "undirected", table, is_hashed)
+        n_steps = max(_SWAPS_PER_EDGE * len(ends), _MIN_STEPS)
+        return cls(graph, is_complement, ends, starts, table, is_hashed, n_steps)
+
+    def draw(self, key: np.uint64) -> Draw:
+        first, second = self._walk(key)[0].T
+        drawn = on_same_vertices(self.graph, first, second)
+        if self.is_complement:
+            others = _others(pair_numbers(drawn), drawn.n_pairs)
+            drawn = on_same_vertices(self.graph, *pairs_at(drawn, others))
+        return Draw(drawn)
+
+    def _walk(self, key: np.uint64) -> tuple[Ints, Bits, int]:
+        ends, table, n_swaps = self.ends.copy(), self.table.copy(), []
+        n, is_ordered = np.uint64(self.graph.n), self.graph.kind != "undirected"
+        state = ends, n, is_ordered, self.starts, table, self.is_hashed
+
+        def advance(first: int) -> int:
+            stop = min(first + _STEPS_PER_CALL, self.n_steps)
+            n_swaps.append(rewiring.rewire(key, first, stop, *state))
+            return stop
+
+        if len(ends):
+            resume(advance, self.n_steps, "rewiring")
+        return ends, table, sum(n_swaps)
+
+
+def _others(numbers: Ints, count: int) -> Ints:
+    is_other = np.ones(count, bool)
+    is_other[numbers] = False
+    return np.flatnonzero(is_other)

@@ -1,0 +1,1 @@
+"""One term over many networks: a random-effects meta-regression."""

@@ -1,0 +1,126 @@
+"""One term over the fits of many networks."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from netboot._util.arrays import Floats
+from netboot._util.checks import first_few
+from netboot.core.estimate import Estimate
+from netboot.inference.comparable import check_same_design, check_same_function
+from netboot.inference.record import FitInfo
+from netboot.network.labels import as_labels, locate
+from netboot.pooling.covariates import design_matrix
+from netboot.pooling.random_effects import variances_by_size
+from netboot.pooling.results import PooledResults
+from netboot.results.results import BootstrapResults
+
+
+def pool(
+    results: Iterable[BootstrapResults] | Mapping[Any, BootstrapResults],
+    term: str,
+    formula: str = "~ 1",
+    data: pd.DataFrame | None = None,
+) -> PooledResults:
+    """Average one term over independent networks, or regress it on their covariates.
+
+    This is a random-effects meta-regression with Knapp and Hartung's intervals.
+
+    Parameters
+    ----------
+    results : list or dict of BootstrapResults
+        A fit of each network.
+    term : str
+        The row of the fits to pool.
+    formula : str
+        A patsy formula in the columns of `data`, such as ``"~ treated + C(school)"``. It can also
+        use ``n_nodes``, each network's number of vertices.
+    data : DataFrame, optional
+        A row for each network: in the order of a list, or indexed by the keys of a dict.
+
+    Returns
+    -------
+    PooledResults
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import netboot as nb
+    >>> rooms = pd.DataFrame({"treated": [0, 1] * 6})
+    >>> networks = [nb.simulate.sbm(30, 0.2 + 0.1 * x, rng=i) for i, x in rooms.itertuples()]
+    >>> fits = [nb.NetworkBootstrap(each, "~ density").fit(rng=0) for each in networks]
+    >>> nb.pool(fits, "density", "~ treated", rooms).params.round(1)
+    Intercept    0.2
+    treated      0.1
+    dtype: float64
+    """
+    fits = _by_name(results)
+    infos, names = [fit.record.info for fit in fits.values()], as_labels(fits.keys())
+    check_same_design(infos)
+    rows = [_row(name, fit, term) for name, fit in fits.items()]
+    check_same_function(rows)
+    table = _covariates(data, names, is_keyed=isinstance(results, Mapping | pd.Series))
+    if "n_nodes" not in table:
+        table["n_nodes"] = [info.n_nodes for info in infos]
+    design = design_matrix(formula, table)
+    if len(design) <= len(design.columns):
+        raise ValueError(
+            f"The formula {formula!r} needs at least {len(design.columns) + 1} networks; "
+            f"got {len(design)}. To compare two networks, use two_sample_test."
+        )
+    return PooledResults(rows, design, _variances(rows, infos), infos)
+
+
+def _by_name(results: Any) -> dict[Hashable, BootstrapResults]:
+    fits = {}
+    if isinstance(results, Mapping | pd.Series):
+        fits = dict(results.items())
+    elif isinstance(results, Iterable):
+        fits = dict(enumerate(results))
+    if not fits or not all(isinstance(fit, BootstrapResults) for fit in fits.values()):
+        raise TypeError("pool takes a list or dict of fits, such as NetworkBootstrap(G).fit().")
+    return fits
+
+
+def _row(name: Hashable, fit: BootstrapResults, term: str) -> Estimate:
+    try:
+        row, *others = fit.record.select(term)
+    except ValueError as error:
+        raise ValueError(f"Network {name!r}: {error}") from None
+    if others:
+        rows = first_few(each.name for each in (row, *others))
+        raise ValueError(f"pool takes one row at a time, and {term!r} has several: {rows}.")
+    return row
+
+
+def _covariates(data: pd.DataFrame | None, names: pd.Index, is_keyed: bool) -> pd.DataFrame:
+    if data is None:
+        return pd.DataFrame(index=names)
+    if not isinstance(data, pd.DataFrame):
+        raise TypeError(f"data must be a DataFrame; got {type(data).__name__}.")
+    if not data.columns.is_unique or (is_keyed and not data.index.is_unique):
+        raise ValueError("data repeats the name of a column or of a network. Keep one of each.")
+    if not is_keyed:
+        if len(data) != len(names):
+            raise ValueError(f"data has {len(data)} rows for {len(names)} fits. Give one for each.")
+        return data.copy()
+    places = locate(names, as_labels(data.index))
+    if len(absent := names[places < 0]):
+        raise ValueError(
+            f"data has no row for the networks {first_few(absent)}. Its index holds "
+            f"{first_few(data.index)}. If the names are in a column, pass data.set_index(column)."
+        )
+    return data.take(places).set_axis(names)
+
+
+def _variances(rows: list[Estimate], infos: list[FitInfo]) -> Floats:
+    if any(row.term.no_interval for row in rows):
+        return np.zeros(len(rows))  # The spread between the networks still gives an interval.
+    variances = np.array([row.se**2 for row in rows])
+    if rows[0].term.across_sizes:
+        # Its value changes with size, so weights that did too would favour one end.
+        return np.full(len(rows), variances.mean())
+    # With two modes, this is about the size of the smaller, which is what limits the precision.
+    return variances_by_size(variances, np.array([i.n_pairs / i.n_nodes for i in infos]))

@@ -1,0 +1,1 @@
+"""Tables, words, references and figures."""

@@ -1,0 +1,176 @@
+"""The works that `describe` cites. The manual's list of references is built from them too."""
+
+from dataclasses import dataclass
+
+from netboot.reporting.wording import listed
+
+
+@dataclass(frozen=True)
+class Reference:
+    """One work. Each author is a surname, a comma and initials."""
+
+    authors: tuple[str, ...]
+    year: int
+    title: str
+    venue: str
+
+    @property
+    def short(self) -> str:
+        """As it stands between brackets in a sentence."""
+        surnames = [author.partition(",")[0] for author in self.authors]
+        return f"{listed(surnames) if len(surnames) < 4 else f'{surnames[0]} et al.'}, {self.year}"
+
+    def __str__(self) -> str:
+        return f"{listed(self.authors)} ({self.year}). {self.title}. {self.venue}."
+
+
+def _work(authors: str, year: int, title: str, venue: str) -> Reference:
+    return Reference(tuple(authors.split("; ")), year, title, venue)
+
+
+REFERENCES = {
+    "besag1989": _work(
+        "Besag, J.; Clifford, P.",
+        1989,
+        "Generalized Monte Carlo significance tests",
+        "Biometrika 76(4), 633-642",
+    ),
+    "bhattacharyya2015": _work(
+        "Bhattacharyya, S.; Bickel, P. J.",
+        2015,
+        "Subsampling bootstrap of count features of networks",
+        "Annals of Statistics 43(6), 2384-2411",
+    ),
+    "chang2020": _work(
+        "Chang, J.; Kolaczyk, E. D.; Yao, Q.",
+        2020,
+        "Estimation of subgraph densities in noisy networks",
+        "Journal of the American Statistical Association, published online",
+    ),
+    "chen2021": _work(
+        "Chen, F.; Roch, S.; Rohe, K.; Yu, S.",
+        2021,
+        "Estimating graph dimension with cross-validated eigenvalues",
+        "arXiv:2108.03336",
+    ),
+    "chung2002": _work(
+        "Chung, F.; Lu, L.",
+        2002,
+        "Connected components in random graphs with given expected degree sequences",
+        "Annals of Combinatorics 6, 125-145",
+    ),
+    "efron1981": _work(
+        "Efron, B.; Stein, C.",
+        1981,
+        "The jackknife estimate of variance",
+        "Annals of Statistics 9(3), 586-596",
+    ),
+    "green2022": _work(
+        "Green, A.; Shalizi, C. R.",
+        2022,
+        "Bootstrapping exchangeable random graphs",
+        "Electronic Journal of Statistics 16(1)",
+    ),
+    "hoff2002": _work(
+        "Hoff, P. D.; Raftery, A. E.; Handcock, M. S.",
+        2002,
+        "Latent space approaches to social network analysis",
+        "Journal of the American Statistical Association 97(460), 1090-1098",
+    ),
+    "janssen1997": _work(
+        "Janssen, A.",
+        1997,
+        "Studentized permutation tests for non-i.i.d. hypotheses and the generalized "
+        "Behrens-Fisher problem",
+        "Statistics & Probability Letters 36(1), 9-21",
+    ),
+    "knapp2003": _work(
+        "Knapp, G.; Hartung, J.",
+        2003,
+        "Improved tests for a random effects meta-regression with a single covariate",
+        "Statistics in Medicine 22, 2693-2710",
+    ),
+    "levin2019": _work(
+        "Levin, K.; Levina, E.",
+        2019,
+        "Bootstrapping networks with latent space structure",
+        "arXiv:1907.10821",
+    ),
+    "li2020": _work(
+        "Li, T.; Levina, E.; Zhu, J.",
+        2020,
+        "Network cross-validation by edge sampling",
+        "Biometrika 107(2), 257-276",
+    ),
+    "lin2020a": _work(
+        "Lin, Q.; Lunde, R.; Sarkar, P.",
+        2020,
+        "On the theoretical properties of the network jackknife",
+        "International Conference on Machine Learning",
+    ),
+    "lin2020b": _work(
+        "Lin, Q.; Lunde, R.; Sarkar, P.",
+        2020,
+        "Trading off accuracy for speed: multiplier bootstraps for subgraph counts",
+        "arXiv:2009.06170",
+    ),
+    "lunde2023": _work(
+        "Lunde, R.; Sarkar, P.",
+        2023,
+        "Subsampling sparse graphons under minimal assumptions",
+        "Biometrika 110(1)",
+    ),
+    "phipson2010": _work(
+        "Phipson, B.; Smyth, G. K.",
+        2010,
+        "Permutation p-values should never be zero: calculating exact p-values when permutations "
+        "are randomly drawn",
+        "Statistical Applications in Genetics and Molecular Biology 9(1), article 39",
+    ),
+    "rubindelanchy2022": _work(
+        "Rubin-Delanchy, P.; Cape, J.; Tang, M.; Priebe, C. E.",
+        2022,
+        "A statistical interpretation of spectral embedding: the generalised random dot product "
+        "graph",
+        "Journal of the Royal Statistical Society, Series B 84(4), 1446-1473",
+    ),
+    "saade2014": _work(
+        "Saade, A.; Krzakala, F.; Zdeborová, L.",
+        2014,
+        "Spectral clustering of graphs with the Bethe Hessian",
+        "Advances in Neural Information Processing Systems 27, 406-414",
+    ),
+    "snijders1999": _work(
+        "Snijders, T. A. B.; Borgatti, S. P.",
+        1999,
+        "Non-parametric standard errors and tests for network statistics",
+        "Connections 22(2), 61-70",
+    ),
+    "wernicke2006": _work(
+        "Wernicke, S.",
+        2006,
+        "Efficient detection of network motifs",
+        "IEEE/ACM Transactions on Computational Biology and Bioinformatics 3(4), 347-359",
+    ),
+    "zhang2022": _work(
+        "Zhang, Y.; Xia, D.",
+        2022,
+        "Edgeworth expansions for network moments",
+        "Annals of Statistics 50(2), 726-753",
+    ),
+    "zhu2006": _work(
+        "Zhu, M.; Ghodsi, A.",
+        2006,
+        "Automatic dimensionality selection from the scree plot via the use of profile likelihood",
+        "Computational Statistics & Data Analysis 51(2), 918-930",
+    ),
+    "zou2008": _work(
+        "Zou, G. Y.; Donner, A.",
+        2008,
+        "Construction of confidence limits about effect measures: a general approach",
+        "Statistics in Medicine 27(10), 1693-1702",
+    ),
+    "zu2025": _work(
+        "Zu, T.; Qin, Y.", 2025, "Local bootstrap for network data", "Biometrika 112(1)"
+    ),
+}

@@ -1,0 +1,1 @@
+"""Differences between two networks, independent or on the same vertices."""

@@ -1,0 +1,179 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from numpy.testing import assert_allclose
+from scipy import optimize, stats
+
+import netboot as nb
+from netboot.core.term import NullTest
+from netboot.pooling.pool import pool
+from netboot.pooling.random_effects import MetaRegression, variances_by_size
+from netboot.results.results import BootstrapResults
+
+ROOMS = pd.DataFrame(
+    {
+        "treated": [False, True] * 6,
+        "school": list("abc") * 4,
+        "mean age": np.linspace(8, 12, 12),
+        "age": np.linspace(8, 12, 12) ** 2,
+    },
+    index=[f"room {number}" for number in range(12)],
+)
+
+
+def fit(network, terms="~ density + edges + assortativity"):
+    return nb.NetworkBootstrap(network, terms).fit("model-free", n_boot=20, rng=0, n_jobs=1)
+
+
+@pytest.fixture(scope="module")
+def fits():
+    networks = (nb.simulate.sbm(30, 0.2 + 0.1 * x, rng=i) for i, x in enumerate(ROOMS["treated"]))
+    return dict(zip(ROOMS.index, map(fit, networks), strict=True))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_fit_maximises_the_likelihood_of_the_residuals(seed):
+    rng = np.random.default_rng(seed)
+    design, variances = np.column_stack([np.ones(9), rng.random(9)]), rng.gamma(2, 0.5, 9)
+    values = rng.normal(0, np.sqrt(variances + seed))
+    contrasts = np.linalg.svd(design)[0][:, 2:]
+
+    def deviance(tau2):
+        covariance = contrasts.T * (variances + tau2) @ contrasts
+        return -stats.multivariate_normal.logpdf(values @ contrasts, cov=covariance)
+
+    tau2 = optimize.minimize_scalar(deviance, bounds=(0, 50), options={"xatol": 1e-9}).x
+    table = pd.DataFrame({"y": values, "x": design[:, 1]})
+    random, fixed = (smf.wls("y ~ x", table, weights=1 / (variances + t)).fit() for t in (tau2, 0))
+    ours = MetaRegression.fit(design, values, variances)
+    assert ours.tau2 == pytest.approx(tau2, abs=1e-5)
+    assert_allclose(ours.params, random.params, atol=1e-5)
+    assert_allclose(ours.covariance, random.cov_params(), atol=1e-5)
+    assert ours.q == pytest.approx(fixed.ssr)
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "~ treated",
+        "treated * center(age)",
+        "~ C(school, Treatment('b')) + np.log(age)",
+        "~ 0 + school + I(standardize(Q('mean age')) ** 2)",
+    ],
+)
+def test_networks_of_one_size_give_least_squares(fits, formula):
+    table = ROOMS.assign(y=[each.params["density"] for each in fits.values()])
+    truth = smf.ols("y ~ " + formula.lstrip("~"), table).fit()
+    pooled = pool(fits, "density", formula, ROOMS[::-1])
+    pd.testing.assert_series_equal(pooled.params, truth.params)
+    assert_allclose(pooled.bse, truth.bse)
+    slope = pooled.params.index[-1]
+    assert pooled.pvalues[slope] == pytest.approx(truth.pvalues[slope])
+    assert_allclose(pooled.conf_int().loc[slope], truth.conf_int().loc[slope])
+    assert np.isnan(pooled.pvalues.iloc[0])  # A density of zero is no null.
+    assert pool(list(fits.values()), "density", formula, ROOMS).params.equals(pooled.params)
+
+
+def test_a_covariate_explains_the_heterogeneity(fits):
+    plain, explained = pool(fits, "density"), pool(fits, "density", "~ treated", ROOMS)
+    assert plain.tau2 == pytest.approx(0.05**2, rel=0.6)
+    assert explained.q < 2 * explained.df_resid < 3 * plain.df_resid < plain.q
+    assert explained.i2 < 0.4 < 0.7 < plain.i2
+
+
+def test_low_values_with_low_errors_do_not_pull_the_mean_down():
+    rng = np.random.default_rng(0)
+    many = [fit(nb.simulate.rdpg(n, rng=rng), "triangle_density") for n in rng.integers(25, 40, 60)]
+    values, errors = (np.ravel([getattr(f, name) for f in many]) for name in ("params", "bse"))
+    low, high = pool(many, "triangle_density").conf_int().iloc[0]
+    assert np.average(values[errors > 0], weights=errors[errors > 0] ** -2.0) < low < 0.2**3 < high
+
+
+@pytest.mark.parametrize("power", [1, 2])
+def test_variances_follow_the_size(power):
+    sizes = np.geomspace(10, 1000, 30)
+    noise = np.random.default_rng(0).lognormal(0, 0.3, 30)
+    assert_allclose(variances_by_size(noise / sizes**power, sizes), sizes**-power, rtol=0.3)
+
+
+def test_a_network_with_no_copy_gets_the_variance_of_its_size():
+    assert_allclose(variances_by_size(np.array([0.0, 1, 1, 2]), np.full(4, 10.0)), 1)
+
+
+def test_a_mean_is_tested_against_what_chance_gives(fits):
+    def with_null(results):
+        (row,) = results.record.select("assortativity")
+        row = replace(row, value=row.value - 0.5, null=NullTest(-0.5, 0.0))
+        return BootstrapResults(replace(results.record, estimates=[row]))
+
+    values = [each.params["assortativity"] for each in fits.values()]
+    pooled = pool(map(with_null, fits.values()), "assortativity")
+    assert pooled.pvalues.item() == pytest.approx(stats.ttest_1samp(values, 0).pvalue)
+
+
+def test_many_networks_give_an_interval_where_one_cannot():
+    many = [fit(nb.simulate.rdpg(20, rng=seed), "degree_centralization") for seed in range(6)]
+    pooled = pool(many, "degree_centralization")
+    assert pooled.bse.item() == pytest.approx(stats.sem([each.params.item() for each in many]))
+    assert np.isnan(pooled.tau2)
+
+
+def test_identical_networks_show_no_effect(fits):
+    pooled = pool([fits["room 0"]] * 12, "density", "~ treated", ROOMS)
+    assert pooled.pvalues["treated[T.True]"] == 1
+    assert pooled.tau2 == 0
+    low, high = pooled.conf_int().loc["Intercept"]
+    assert low < fits["room 0"].params["density"] < high
+
+
+@pytest.mark.parametrize(
+    ("formula", "data", "message"),
+    [
+        ("~ treated", None, "no column 'treated'"),
+        ("~ treated", ROOMS[1:], "no row for the networks 'room 0'"),
+        ("~ age", ROOMS.assign(age=ROOMS["age"].shift()), "missing for the networks 'room 0'"),
+        ("~ log(age - 64)", ROOMS, "infinite for the networks 'room 0'"),
+        ("~ age + I(2 * age)", ROOMS, r"I\(2 \* age\) is collinear"),
+        ("~ n_nodes", ROOMS, "n_nodes is collinear"),
+        ("~ C(age)", ROOMS, "needs at least 13 networks"),
+        ("~ log(school)", ROOMS, "not numeric"),
+        ("~ 0", ROOMS, "no terms"),
+        ("~ (age", ROOMS, "Cannot read"),
+        ("~ age.sum()", ROOMS, "Cannot read"),
+        ("~ I(print(age))", ROOMS, "Cannot read"),
+        ("~ C(school, Treatment(print(1)))", ROOMS, "Cannot read"),
+    ],
+)
+def test_bad_formulas(fits, formula, data, message, capsys):
+    with pytest.raises(ValueError, match=message):
+        pool(fits, "density", formula, data)
+    assert not capsys.readouterr().out
+
+
+def test_fits_that_cannot_be_pooled(fits):
+    with pytest.raises(TypeError, match="list or dict of fits"):
+        pool(fits["room 0"], "density")
+    with pytest.raises(ValueError, match="'room 0': The fit has no term 'triangles'"):
+        pool(fits, "triangles")
+    with pytest.raises(ValueError, match="different kinds"):
+        pool([*fits.values(), fit(nb.simulate.directed(20, rng=0), "density")], "density")
+    with pytest.raises(ValueError, match="11 rows for 12 fits"):
+        pool(list(fits.values()), "density", "~ age", ROOMS[1:])
+    network = nb.simulate.rdpg(20, rng=0)
+    with pytest.raises(ValueError, match="different functions"):
+        pool([fit(network, lambda g, k=k: g.size() + k) for k in range(3)], "statistic")
+
+
+def test_the_summary_and_the_forest_plot(fits):
+    larger = fits | {"<b>$": fit(nb.simulate.sbm(50, 0.2, rng=0))}
+    pooled = pool(larger, "edges")
+    assert "depends on the number of vertices" in pooled.summary().as_html()
+    assert pooled.params.item() == pytest.approx(
+        np.mean([f.params["edges"] for f in larger.values()])
+    )
+    networks, mean = pooled.plot_intervals().axes
+    assert networks.get_yticklabels()[-1].get_text() == r"<b>\$"
+    assert_allclose(mean.collections[0].get_segments()[0][:, 0], pooled.conf_int().iloc[0])

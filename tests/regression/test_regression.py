@@ -1,0 +1,269 @@
+"""`DyadicRegression`, against statsmodels on the table of pairs, R's figures and refitting."""
+
+import pickle
+from itertools import combinations, permutations, product
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+from hypothesis import given
+from hypothesis import strategies as st
+
+import netboot as nb
+from netboot.regression import design_matrix
+from netboot.regression.dyadic_regression import DyadicRegression
+from netboot.results.regression_results import RegressionResults
+from tests.studies.attributed import from_values, real, sides
+from tests.studies.regression import TERMS, measure, simulate
+
+KINDS = ["undirected", "directed", "two-mode"]
+FAMILIES = {"logit": "Binomial", "linear": "Gaussian", "poisson": "Poisson"}
+KARATE = nb.Network(nx.karate_club_graph()).with_data(pd.DataFrame({"age": np.arange(34) % 11}))
+
+
+def fit(formula, network=KARATE, **options):
+    return DyadicRegression.from_formula(formula, network, **options).fit(rng=0)
+
+
+def pairs_of(network):
+    kind, vertices = network.graph.kind, range(network.n_nodes)
+    if kind == "two-mode":
+        return np.transpose(list(product(*sides(kind, network.n_nodes))))
+    return np.transpose(list((permutations if kind == "directed" else combinations)(vertices, 2)))
+
+
+def glm(network, family, columns):
+    i, j = pairs_of(network)
+    y = network.to_sparse().toarray()[i, j]
+    design = np.column_stack([np.ones(len(i)), *columns])
+    return sm.GLM(y, design, getattr(sm.families, FAMILIES[family])()).fit(tol=1e-12)
+
+
+def formula_of(family, terms=TERMS):
+    return f"{'tie' if family == 'logit' else 'weight'} ~ {terms}"
+
+
+@given(st.sampled_from(list(FAMILIES)), st.sampled_from(KINDS), st.integers(0, 999))
+def test_coefficients_are_those_of_a_glm(family, kind, seed):
+    rng = np.random.default_rng(seed)
+    network = simulate(family, kind, 60, 0.3, rng)
+    (i, j), (a, x, z) = pairs_of(network), network.attributes.to_numpy().T
+    near = rng.normal(size=(60, 60))
+    near = near + near.T * (kind == "undirected")
+    terms = "nodematch(a) * absdiff(x) + nodefactor(a) + edgecov(near) + nodematch(a, 0)"
+    same, gap = a[i] == a[j], abs(x[i] - x[j])
+    levels = [1.0 * (a[i] == level) + (a[j] == level) for level in (1, 2)]
+    columns = [same, gap, same * gap, *levels, near[i, j], same & (a[i] == 0)]
+    if kind == "undirected":
+        terms, columns = f"{terms} + nodecov(z)", [*columns, z[i] + z[j]]
+    else:
+        terms, columns = f"{terms} + sender(z) + receiver(x)", [*columns, z[i], x[j]]
+    shuffled = pd.DataFrame(near).sample(frac=1, random_state=0).iloc[:, ::-1]
+    results = fit(formula_of(family, terms), network, dyads={"near": shuffled}, family=family)
+    expected = glm(network, family, columns)
+    assert results.params.tolist() == pytest.approx(expected.params, abs=1e-7)
+    assert results.standard_errors["independent"].tolist() == pytest.approx(expected.bse, rel=1e-5)
+
+
+def test_lazegas_lawyers_match_r(shared_data):
+    results = fit("tie ~ nodematch(office) + nodematch(practice) + absdiff(age)", real("lazega"))
+    netlogit = [-3.7362803, 1.5917268, 1.5950162, -0.0024152]
+    assert results.params.tolist() == pytest.approx(netlogit, abs=1e-7)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_influence_and_sandwich_match_plain_versions(kind):
+    network = simulate("linear", kind, 18, 0.5, np.random.default_rng(0))
+    results = fit(formula_of("linear"), network)
+    parts = (network.subgraph(np.delete(np.arange(18), vertex)) for vertex in range(18))
+    moves = np.array([results.params - fit(formula_of("linear"), part).params for part in parts])
+    for stratum in network.graph.strata:
+        own = (moves[stratum] - moves[stratum].mean(axis=0)) * np.sqrt(1 - 1 / len(stratum))
+        assert results.influence.to_numpy()[stratum] == pytest.approx(own)
+
+    (i, j), (a, x, z) = pairs_of(network), network.attributes.to_numpy().T
+    plain = glm(network, "linear", [a[i] == a[j], abs(x[i] - x[j]), z[i] + z[j]])
+    effects = plain.model.exog * plain.resid_response[:, None] @ plain.normalized_cov_params
+    touch = sum(first[:, None] == second for first in (i, j) for second in (i, j)) > 0
+    sandwich = np.diag(effects.T @ touch @ effects)
+    assert (results.standard_errors["sandwich"] ** 2).tolist() == pytest.approx(sandwich)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_intercept_alone_is_the_density(kind):
+    network = simulate("logit", kind, 60, 0.7, np.random.default_rng(0))
+    density = nb.NetworkBootstrap(network, "density").fit("model-free", rng=0)
+    results = fit("tie ~ 1", network, family="linear")
+    assert results.params.iloc[0] == pytest.approx(density.params.iloc[0])
+    assert results.bse.iloc[0] == pytest.approx(density.bse.iloc[0], rel=0.02)
+
+
+def test_intervals_cover_where_a_plain_glms_do_not():
+    coverage, width, _, independent = measure("poisson", "undirected", 40, 0.5, 150)
+    assert coverage.min() > 0.89
+    assert width.max() < 1.25
+    assert independent.max() < 0.8
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_blocks_do_not_change_the_fit(kind, monkeypatch):
+    network = simulate("poisson", kind, 30, 0.5, np.random.default_rng(0))
+    whole = fit(formula_of("poisson"), network, family="poisson")
+    monkeypatch.setattr(design_matrix, "_CELLS_IN_BLOCK", 70)
+    monkeypatch.setattr(design_matrix, "_MAX_NUMBERS_KEPT", 0)
+    parts = fit(formula_of("poisson"), network, family="poisson")
+    pd.testing.assert_frame_equal(parts.summary_frame(), whole.summary_frame())
+
+
+def test_units_do_not_matter():
+    data = pd.DataFrame({"t": 1.7e9 + 1e3 * KARATE.attributes["age"]})
+    small, large = (fit(f"tie ~ nodecov({name})", data=data) for name in ("age", "t"))
+    assert large.params.iloc[1] * 1e3 == pytest.approx(small.params.iloc[1])
+    assert large.pvalues.iloc[1] == pytest.approx(small.pvalues.iloc[1])
+
+
+def test_a_strong_effect_in_a_sparse_network_is_no_separation():
+    graph = nx.disjoint_union(nx.complete_graph(8), nx.empty_graph(300))
+    graph.remove_edges_from([(0, 1), (2, 3)])
+    graph.add_edges_from([(20, 21), (22, 23)])
+    results = fit("tie ~ nodematch(a, True)", graph, data=pd.DataFrame({"a": np.arange(308) < 8}))
+    assert results.odds_ratios()["ratio"].iloc[1] == pytest.approx(13 * (47278 - 28 - 2) / 2)
+
+
+def test_rows_are_in_the_formulas_order():
+    names = DyadicRegression(
+        KARATE,
+        "tie ~ absdiff(age):nodefactor(club) + 1 + nodematch('club') * nodecov(age) + nodecov(age)",
+    ).exog_names
+    assert names == [
+        "Intercept",
+        "absdiff('age'):nodefactor('club')[Officer]",
+        "nodematch('club')",
+        "nodecov('age')",
+        "nodematch('club'):nodecov('age')",
+    ]
+
+
+def test_results_work_as_any_others(tmp_path):
+    results = fit("tie ~ nodematch(club) * absdiff(age)")
+    assert isinstance(results, nb.BootstrapResults)
+    assert results.t_test("nodematch(club):absdiff(age) = 0").pvalue == results.pvalues.iloc[3]
+    assert np.diag(results.cov_params()) == pytest.approx(results.bse**2)
+    ratios = results.odds_ratios(0.1)
+    assert ratios[["lower", "upper"]].to_numpy() == pytest.approx(np.exp(results.conf_int(0.1)))
+    results.save(tmp_path / "fit.npz")
+    for copy in (RegressionResults.load(tmp_path / "fit.npz"), pickle.loads(pickle.dumps(results))):
+        assert copy.odds_ratios(0.1).equals(ratios)
+        assert copy.standard_errors.equals(results.standard_errors)
+    with pytest.raises(ValueError, match="the fit's is 'linear'"):
+        fit("weight ~ absdiff(age)").odds_ratios()
+
+
+def test_each_form_of_a_pair_covariate_is_the_same():
+    other = nx.gnp_random_graph(40, 0.3, seed=0)
+    matrix = nx.to_numpy_array(other)[:34, :34] + np.diag([np.nan] * 34)
+    first, *others = (
+        fit("tie ~ edgecov(e)", dyads={"e": each}).params
+        for each in (other, nb.Network(other).subgraph(range(39, -1, -1)), matrix)
+    )
+    assert all(first.equals(each) for each in others)
+
+
+def test_two_modes_keep_their_own_attributes_and_labels():
+    rng = np.random.default_rng(0)
+    table, near = (pd.DataFrame(rng.random((12, 9)), range(1, 13), range(1, 10)) for _ in "ab")
+    network = nb.Network.from_biadjacency(table)
+    data = pd.DataFrame({"kind": [*"pq" * 6, *[None] * 9]}, network.labels)
+    results = fit("weight ~ sender(kind) + edgecov(e)", network, data=data, dyads={"e": near})
+    design = np.column_stack([np.ones(108), np.repeat(np.arange(12) % 2, 9), np.ravel(near)])
+    assert results.params.tolist() == pytest.approx(np.linalg.lstsq(design, np.ravel(table))[0])
+
+
+ODD = pd.DataFrame(
+    {
+        "apart": np.isin(range(34), [14, 15, 18, 20]),
+        "lone": np.arange(34) == 5,
+        "months": 12 * KARATE.attributes["age"],
+        "same": 7.1,
+        "gaps": [np.nan] + [1.0] * 33,
+        "rank": np.arange(34),
+    }
+)
+DYADS = {
+    "arcs": np.tri(34),
+    "few": nx.path_graph(30),
+    "holes": np.full((34, 34), np.nan),
+    "itself": KARATE,
+}
+
+
+@pytest.mark.parametrize(
+    ("formula", "message"),
+    [
+        (
+            "tie ~ absdiff(age) + nodematch(apart, True)",
+            r"Separation: nodematch\('apart', True\) p",
+        ),
+        ("tie ~ edgecov(itself)", r"Separation: edgecov\('itself'\)"),
+        (
+            "tie ~ absdiff(age) + nodematch(club) + absdiff(months)",
+            r"months'\) is collinear with absdiff\('age'\), so",
+        ),
+        ("tie ~ absdiff(age) + nodecov(same)", r"nodecov\('same'\) has the same value"),
+        ("tie ~ absdiff(same)", r"absdiff\('same'\) has the same value"),
+        (
+            "tie ~ absdiff(age) + nodefactor(lone)",
+            r"nodefactor\('lone'\)\[True\] rests on one vertex, 5",
+        ),
+        ("tie ~ absdiff(gaps)", r"absdiff\('gaps'\): .* missing for 1"),
+        ("tie ~ nodematch(clubs)", r"nodematch\('clubs'\): .*Did you mean 'club'"),
+        ("tie ~ nodematch(rank)", r"continuous.*absdiff\('rank'\)"),
+        ("tie ~ nodecov(club)", r"not numeric.*nodefactor\('club'\)"),
+        ("tie ~ sender(age)", "no sender or receiver"),
+        ("tie ~ edgecov(other)", "dyads has no 'other'"),
+        ("tie ~ edgecov(arcs)", "has direction"),
+        ("tie ~ edgecov(few)", "lacks 4 of the network's vertices: 30"),
+        ("tie ~ edgecov(holes)", "missing or infinite for the pair 0, 1"),
+        ("tie ~ edges + absdiff(age)", "intercept plays its part"),
+        ("tie ~ nodmatch(club)", "Did you mean 'nodematch'"),
+        ("tie ~ absdiff(age) - 1", "always has an intercept"),
+        ("~ absdiff(age)", "left side must be tie or weight"),
+        ("tie ~ absdiff(age", "Cannot read"),
+        ("tie ~ " + " * ".join(f"nodecov(x{k})" for k in range(30)), "at most 100"),
+    ],
+)
+def test_errors_name_their_cause(formula, message):
+    with pytest.raises(ValueError, match=message):
+        fit(formula, data=ODD, dyads=DYADS)
+
+
+@pytest.mark.parametrize(
+    ("formula", "network", "family", "message"),
+    [
+        ("weight ~ 1", nx.path_graph(9), None, "no weights"),
+        ("weight ~ 1", KARATE, "logit", "explains ties"),
+        ("tie ~ 1", KARATE, "probit", "family must be one of"),
+        ("tie ~ 1", nx.complete_graph(9), None, "Every pair has a tie"),
+        ("tie ~ 1", nx.path_graph(3), None, "at least 4 vertices"),
+        ("tie ~ 1", nx.path_graph(32_000), None, "at most 500,000,000"),
+        (
+            "weight ~ 1",
+            from_values(-np.tri(9).T, "undirected", {"a": range(9)}, True),
+            "poisson",
+            "0 or more",
+        ),
+    ],
+)
+def test_unsuitable_networks_are_refused(formula, network, family, message):
+    with pytest.raises(ValueError, match=message):
+        fit(formula, network, family=family)
+
+
+def test_a_formula_runs_no_code(tmp_path):
+    code = f"open({str(tmp_path / 'made')!r}, 'w')"
+    for formula in (f"tie ~ absdiff({code})", f"tie ~ {code}", f"{code} ~ absdiff(age)"):
+        with pytest.raises(ValueError, match=r"Cannot read|no term|left side"):
+            fit(formula)
+    assert not list(tmp_path.iterdir())

@@ -1,0 +1,108 @@
+"""The methods paragraph cites what a fit used, and nothing else."""
+
+import re
+
+import networkx as nx
+import pytest
+
+import netboot as nb
+from netboot.models.registry import COMPETITORS
+from netboot.reporting.references import REFERENCES
+
+KARATE = nx.karate_club_graph()
+JACKKNIFE = {"efron1981", "lin2020a"}
+SPECTRAL = {"levin2019", "rubindelanchy2022"}
+
+
+def cited(results):
+    """The keys in the list of references, each of which the text must cite."""
+    text, _, entries = results.describe().partition("\n\nReferences\n\n")
+    keys = {key for key, work in REFERENCES.items() if work.title in entries}
+    assert {REFERENCES[key].short for key in keys} == {
+        work.short for work in REFERENCES.values() if work.short in text
+    }
+    return keys
+
+
+def fit(statistics="density", graph=KARATE, dim=2, latent="spectral", **options):
+    model = nb.NetworkBootstrap(graph, statistics, dim=dim, latent=latent)
+    return model.fit(n_boot=20, rng=0, **options)
+
+
+@pytest.mark.parametrize(
+    ("options", "keys", "phrase"),
+    [
+        ({"method": "model-free"}, JACKKNIFE, "95% confidence"),
+        (
+            {
+                "graph": nx.Graph([*KARATE.edges, ("a", "b")]),
+                "statistics": "avg_path_length",
+                "method": "model-free",
+            },
+            JACKKNIFE,
+            "For average path length: the network is disconnected",
+        ),
+        ({"population_size": 100}, JACKKNIFE, "random sample of 100"),
+        ({"method": "ustat", "weights": "efron"}, SPECTRAL, "product of their"),
+        ({"method": "ustat", "dim": "auto"}, SPECTRAL | {"saade2014"}, "20 replicates"),
+        ({"method": "ustat", "dim": "elbow"}, SPECTRAL | {"zhu2006"}, "shrunk"),
+        ({"debias": False}, SPECTRAL, "not denoised"),
+        ({"method": "network", "latent": "distance"}, {"levin2019", "hoff2002"}, "In place of"),
+        ({"method": "network", "n_nodes": 20}, SPECTRAL, "20 vertices, and are rescaled"),
+        ({"condition": "connected"}, SPECTRAL, "given that it is connected"),
+        ({"statistics": "degree"}, SPECTRAL, "empirical Bayes"),
+        ({"statistics": "mmd(club)"}, SPECTRAL, "permuting the groups"),
+        (
+            {"statistics": "homophily(club) + assortativity", "method": "model-free"},
+            JACKKNIFE | {"janssen1997", "chung2002"},
+            "For homophily (club), p-values are from a studentized",
+        ),
+        (
+            {"graph": nx.connected_caveman_graph(15, 6), "statistics": "transitivity", "dim": 1},
+            JACKKNIFE,
+            "here it does so for none",
+        ),
+        (
+            {"graph": nx.davis_southern_women_graph(), "method": "network"},
+            {"levin2019"},
+            "two-mode (18 × 14)",
+        ),
+    ],
+)
+def test_the_options_decide_the_citations(options, keys, phrase):
+    results = fit(**options)
+    assert cited(results) == keys
+    assert phrase in results.describe()
+
+
+@pytest.mark.parametrize("model", COMPETITORS.values())
+def test_a_competitor_cites_the_work_in_its_docstring(model):
+    model = model(KARATE, "transitivity")
+    results = model.fit(**{"n_boot": 20, "rng": 0} if "Bootstrap" in type(model).__name__ else {})
+    docstring = " ".join(model.__doc__.split())
+    own = {key for key, work in REFERENCES.items() if work.title in docstring}
+    assert cited(results) - {"wernicke2006"} == own
+    assert own or isinstance(model, nb.ParametricBootstrap)
+
+
+def test_the_other_results():
+    a, b, c = (fit(graph=nb.simulate.rdpg(40, rng=s), method="ustat") for s in range(3))
+    assert cited(nb.two_sample_test(a, b)) == SPECTRAL | {"zou2008"}
+    assert cited(nb.two_sample_test(a, b, paired=True)) == JACKKNIFE
+    assert cited(nb.pool([a, b, c], "density")) == {"levin2019", "knapp2003"}
+    for null, keys in (("degree", {"besag1989"}), ("edges", set())):
+        test = nb.null_test(KARATE, "triangles", null=null, n_draws=20, rng=0)
+        assert cited(test) == keys | {"phipson2010"}
+    noisy = nb.NoisyEdgeBootstrap(KARATE, false_positive=0.01, false_negative=0.2).fit(rng=0)
+    assert cited(noisy) == {"chang2020"}
+    assert "false-negative rate of 0.2 (given)" in noisy.describe()
+    regression = nb.DyadicRegression(KARATE, "tie ~ nodematch(club)").fit(rng=0)
+    assert cited(regression) == JACKKNIFE
+    assert "logistic regression over all 561 pairs" in regression.describe()
+
+
+def test_letters_tell_two_works_of_one_year_apart():
+    jackknife = nb.NetworkJackknife(KARATE).fit()
+    both = nb.compare(jackknife, nb.MultiplierBootstrap(KARATE).fit(n_boot=20, rng=0))
+    assert re.findall(r"2020\w?", jackknife.describe()) == ["2020"] * 2
+    assert re.findall(r"2020\w?", both.describe()) == ["2020a", "2020b"] * 2
