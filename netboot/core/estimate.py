@@ -73,6 +73,8 @@ class Estimate:
     is_jittery : whether any change to the graph moves it, which inflates its jackknife.
     inflation : the standard error over that of edge noise alone, if that is known.
     influence : for each vertex, how far its removal lowers the statistic.
+    procedure : whole sentences on how it was computed, written by the code that computed it, for
+        `describe`. ``[@key]`` or ``[@key; @other]`` cites entries of `REFERENCES`.
     """
 
     term: Traits
@@ -90,6 +92,7 @@ class Estimate:
     null: NullTest | None = None
     check: FitCheck | None = None
     notes: tuple[str, ...] = ()
+    procedure: tuple[str, ...] = ()
 
     @classmethod
     def of(
