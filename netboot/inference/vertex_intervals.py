@@ -24,15 +24,13 @@ _NEVER_VARIES = "every drawn network gives the same values, so this one cannot s
 def for_vertices(estimate: Estimate) -> Estimate:
     """Put a per-vertex estimate on the stable scale, and note the values that the draws miss.
 
-    Without a declared range, values that never leave [0, ∞) or [0, 1], at any vertex in any draw,
-    are taken to be bound by it.
+    Without a declared range, values that are never negative, at any vertex in any draw, are taken
+    to be bounded by zero.
     """
     lower, upper = estimate.term.support.lower, estimate.term.support.upper
     seen = estimate.value, estimate.replicates
     if lower == -math.inf and min(map(np.nanmin, seen)) >= 0:
         lower = 0.0
-    if lower == 0 and upper == math.inf and max(map(np.nanmax, seen)) <= 1:
-        upper = 1.0
     value, mean = np.abs(estimate.value), np.abs(estimate.mean)
     is_far = np.maximum(value, mean) > _FAR_FACTOR * np.minimum(value, mean)
     is_far &= np.abs(estimate.value - estimate.mean) > _FAR_SCORE * estimate.se

@@ -58,8 +58,8 @@ def test_limits_stay_in_the_seen_range_and_the_test_inverts_them(seed, ends, z):
     for row in stable(draws[:, 0], draws[:, 1:]).rows():
         for side in -z, z:
             end = vertex_limit(row, side, row.value)
-            assert ends[0] < 0 or 0 <= end <= (1 if ends[1] == 1 else np.inf)
-            if end not in ends:
+            assert ends[0] < 0 or end >= 0
+            if end != 0:
                 assert vertex_score(row, end) == pytest.approx(-side)
 
 
