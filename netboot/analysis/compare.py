@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from netboot._util.checks import check_alpha
+from netboot.inference.record import names_of
 from netboot.reporting.description import Citations, sentences, software
 from netboot.reporting.figures import (
     MAX_PANELS,
@@ -19,9 +20,10 @@ from netboot.reporting.figures import (
 from netboot.reporting.forest import scales_of
 from netboot.reporting.method_words import target_of
 from netboot.reporting.row_names import Names, chosen_rows, renamer, speller_of
+from netboot.reporting.rows import shown_in_summary
 from netboot.reporting.wording import level
-from netboot.results.display import ShownAsSummary
-from netboot.results.results import BootstrapResults
+from netboot.results.base import Summarized
+from netboot.results.fit_results import FitResults
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -29,7 +31,7 @@ if TYPE_CHECKING:
     from netboot.results.report import Report
 
 
-class Comparison(ShownAsSummary):
+class Comparison(Summarized):
     """The estimates, standard errors, intervals and run times of several fits.
 
     Attributes
@@ -48,7 +50,7 @@ class Comparison(ShownAsSummary):
     ['term', 'fit', 'estimate', 'std_err', 'lower', 'upper', 'method', 'seconds']
     """
 
-    def __init__(self, results: dict[str, BootstrapResults], alpha: float) -> None:
+    def __init__(self, results: dict[str, FitResults], alpha: float) -> None:
         self.results, self.alpha = results, alpha
 
     @property
@@ -97,7 +99,7 @@ class Comparison(ShownAsSummary):
         """
         from netboot.reporting.table import Table
         from netboot.results.report import Note, Report
-        from netboot.results.summary import estimates_table, row_notes, warnings_of
+        from netboot.results.summary import estimates_table, omissions, row_notes, warnings_of
 
         infos = {name: res.record.info for name, res in self.results.items()}
         facts = [
@@ -111,12 +113,14 @@ class Comparison(ShownAsSummary):
             for name, res in self.results.items()
             for each in res.record.select()
         }
-        alpha = self._alpha(alpha)
-        for term, rows in self.summary_frame(alpha).groupby("term", sort=False):
+        alpha, every = self._alpha(alpha), list({r.name: r for r in estimates.values()}.values())
+        shown, table = shown_in_summary(every), self.summary_frame(alpha)
+        for term, rows in table[table["term"].isin(names_of(shown))].groupby("term", sort=False):
             own = warnings_of([estimates[str(term), name] for name in rows["fit"]])
             tables.append(estimates_table(rows.set_index("fit"), alpha, str(term), after=own))
         targets = {name: target_of(info) for name, info in infos.items()}
-        legend, notes = [], list(row_notes(list(estimates.values())))
+        legend: list[Note | str] = [*omissions(every, shown, "summary_frame()")]
+        notes = list(row_notes(list(estimates.values())))
         if len(set(targets.values())) == 1:
             legend.append(f"{level(alpha)} intervals are for {next(iter(targets.values()))}.")
         else:
@@ -209,12 +213,12 @@ class Comparison(ShownAsSummary):
         return self.alpha if alpha is None else alpha
 
 
-def compare(results: Any, *more: BootstrapResults, alpha: float = 0.05) -> Comparison:
+def compare(results: Any, *more: FitResults, alpha: float = 0.05) -> Comparison:
     """Put several fits side by side.
 
     Parameters
     ----------
-    results, *more : dict, list or BootstrapResults
+    results, *more : dict, list or results
         The fits: by name in a dict, in a list, or one after another. They may differ in their
         method, their terms and their network.
     alpha : float
@@ -243,7 +247,7 @@ def compare(results: Any, *more: BootstrapResults, alpha: float = 0.05) -> Compa
     if not fits:
         raise ValueError("There is nothing to compare. Give the results of some fits.")
     for fit in fits:
-        if not isinstance(fit, BootstrapResults):
+        if not isinstance(fit, FitResults):
             raise TypeError(
                 "compare takes the results of fit(): in one dict, in one list, or one after "
                 f"another; got {type(fit).__name__}."
@@ -252,7 +256,7 @@ def compare(results: Any, *more: BootstrapResults, alpha: float = 0.05) -> Compa
     return Comparison(dict(zip(_numbered(names), fits, strict=True)), alpha)
 
 
-def _names(fits: Sequence[BootstrapResults]) -> list[str]:
+def _names(fits: Sequence[FitResults]) -> list[str]:
     """Whichever of the network and the method tell the fits apart."""
     infos = [fit.record.info for fit in fits]
     if len({info.label for info in infos}) == 1:

@@ -1,6 +1,10 @@
-"""Checks that fits of different networks estimate the same thing."""
+"""Checks that fits of different networks estimate the same thing, and are independent."""
 
 from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
 
 from netboot._util.checks import first_few
 from netboot.core.estimate import Estimate
@@ -8,9 +12,14 @@ from netboot.inference.record import FitInfo
 
 
 def check_same_design(infos: Sequence[FitInfo]) -> None:
+    if len(models := dict.fromkeys(map(_model_in_words, infos))) > 1:
+        raise ValueError(
+            f"The fits are {' and '.join(models)}, whose rows measure different things even where "
+            "their names agree. Fit the same model to every network."
+        )
     if len({(info.target, info.condition) for info in infos}) > 1:
         raise ValueError("The fits differ in target or condition. Fit all with the same ones.")
-    # Weights make no other kind, since only a term that names them uses them.
+    # A weighted network is not a kind of its own here, since only terms that name weights use them.
     kinds = dict.fromkeys(info.graph_kind for info in infos)
     if len(kinds) > 1:
         raise ValueError(
@@ -20,7 +29,7 @@ def check_same_design(infos: Sequence[FitInfo]) -> None:
 
 
 def have_same_size(infos: Sequence[FitInfo]) -> bool:
-    """The phrase for a two-mode kind holds the size of each mode."""
+    """With two modes, each must match. `kind` holds their sizes."""
     return len({(info.n_nodes, info.kind.removesuffix(", weighted")) for info in infos}) == 1
 
 
@@ -31,3 +40,36 @@ def check_same_function(rows: Sequence[Estimate]) -> None:
             "same function or, if they do measure the same thing, say so by giving them one name: "
             "statistics={'name': function}."
         )
+
+
+def first_with_shared_vertices(labels: Sequence[pd.Index]) -> tuple[int, int] | None:
+    """The places of two networks of which one has most of the other's vertices, if there are any.
+
+    Vertices that are merely numbered may be anyone. So may a few namesakes.
+    """
+    named = [place for place, own in enumerate(labels) if not _is_numbering(own)]
+    if len(named) < 2:
+        return None
+    # A text file loses the difference between 1 and "1".
+    codes, _ = pd.factorize(np.array([str(v) for place in named for v in labels[place]], object))
+    sizes = np.array([len(labels[place]) for place in named])
+    members = sparse.csr_array((np.ones(len(codes)), codes, np.r_[0, sizes.cumsum()]))
+    for later in range(1, len(named)):
+        shared = (members[:later] @ members[[later]].T).toarray().ravel()
+        if (is_same := 2 * shared > np.minimum(sizes[:later], sizes[later])).any():
+            return named[is_same.argmax()], named[later]
+    return None
+
+
+def _is_numbering(labels: pd.Index) -> bool:
+    """Whether they count from 0 or 1, but for gaps such as an edge list leaves for isolates."""
+    if labels.inferred_type not in ("integer", "floating", "string"):
+        return False
+    numbers = pd.to_numeric(labels, errors="coerce")
+    return bool(((numbers >= 0) & (numbers <= 2 * len(labels))).all())
+
+
+def _model_in_words(info: FitInfo) -> str:
+    if info.family is None:
+        return "statistics of a network"
+    return f"a {info.family} regression of {info.settings['response']}"

@@ -1,5 +1,6 @@
-"""Linear hypotheses about a fit's rows."""
+"""Reading linear hypotheses about the rows of results."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,23 +8,32 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
 from netboot._util.arrays import Floats
 from netboot._util.checks import first_few
-from netboot.core.estimate import Estimate, Shape
-from netboot.core.term import Traits
+from netboot.inference.combination import Part, Sum
 
 _STAND_IN = "netboot_row_"
 
 
 @dataclass(frozen=True)
 class Constraint:
-    """The hypothesis that `slope` times `estimate` equals `slope` times `null`."""
+    """The hypothesis that the combination on the `left` has the true value on the `right`."""
 
-    name: str
-    estimate: Estimate
-    null: float
-    slope: float = 1.0
+    left: Sum
+    right: float
+
+    @property
+    def score(self) -> float:
+        return self.left.score(self.right)
+
+
+def t_of(score: float, df: float) -> float:
+    """The t statistic that has the same p-value as a normal score."""
+    if math.isinf(df):
+        return score
+    return math.copysign(special.stdtrit(df, special.ndtr(-abs(score))), score)
 
 
 def read_hypotheses(hypotheses: Any, names: Sequence[str]) -> tuple[Floats, Floats]:
@@ -72,33 +82,13 @@ def read_covariance(keyword: str, matrix: Any, names: Sequence[str]) -> Floats:
     return values
 
 
-def constrain(
-    row: Floats, constant: float, estimates: Sequence[Estimate], se: float, is_plain: bool
-) -> Constraint:
-    """One equation. About a single term it keeps that term's own interval, unless `is_plain`."""
-    used = [(slope, each) for slope, each in zip(row, estimates, strict=True) if slope]
-    used.sort(key=lambda part: part[0] < 0)  # So that it reads "b - a", and not "-a + b".
+def equation_name(parts: Sequence[Part], constant: float) -> str:
+    ordered = sorted(parts, key=lambda part: part[0] < 0)  # So that it reads "b - a", not "-a + b".
     sides = " ".join(
         f"{'-' if slope < 0 else '+'} {'' if abs(slope) == 1 else f'{abs(slope):g} * '}{each.name}"
-        for slope, each in used
+        for slope, each in ordered
     )
-    name = f"{'-' * (sides[0] == '-')}{sides[2:]} = {constant + 0.0:g}"
-    if len(used) == 1 and not is_plain:
-        ((slope, estimate),) = used
-        return Constraint(name, estimate, constant / slope, slope)
-    # The terms that supply the variance also decide how well it is known.
-    shares = np.array([(slope * each.se) ** 2 for slope, each in used])
-    inverse_df = shares @ [1 / each.shape.df for _, each in used] / (shares.sum() or 1.0)
-    combined = Estimate(
-        term=Traits(name=name),
-        names=[name],
-        value=sum(slope * each.value for slope, each in used),
-        se=se,
-        method="combination",
-        replicates=np.empty(0),
-        shape=Shape(df=1 / inverse_df if inverse_df and not is_plain else np.inf),
-    )
-    return Constraint(name, combined, constant)
+    return f"{'-' * (sides[0] == '-')}{sides[2:]} = {constant + 0.0:g}"
 
 
 def _spelling(name: str) -> str:

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
-from netboot._util.arrays import Floats
+from netboot._util.arrays import Floats, Ints
 from netboot._util.checks import first_few
 from netboot.core.estimate import Estimate
+from netboot.inference.combination import factor_of
 
 UNNAMED = "network"
 UNWEIGHTED = "Edge weights were not used."
@@ -92,32 +92,10 @@ class Record:
 
     @property
     def names(self) -> list[str]:
-        return [name for each in self.estimates for name in each.names]
-
-    def column(self, of: Callable[[Estimate], Any]) -> np.ndarray:
-        """Something of each estimate, with an entry for each row."""
-        return np.concatenate(
-            [np.broadcast_to(of(each), len(each.names)) for each in self.estimates]
-        )
+        return names_of(self.estimates)
 
     def select(self, names: str | Sequence[str] | None = None) -> list[Estimate]:
-        """The rows that have these names, or whose terms do, in any spacing and style of quotes."""
-        rows = [row for each in self.estimates for row in each.rows()]
-        if names is None:
-            return rows
-        selected = []
-        for name in names if pd.api.types.is_list_like(names) else [names]:
-            found = [e for e in rows if name in (e.name, e.term.name)] or [
-                e for e in rows if bare(name) in (bare(e.name), bare(e.term.name))
-            ]
-            if not found:
-                raise ValueError(
-                    f"The fit has no term {name!r}. It has {first_few(self.names, 12)}."
-                )
-            selected += found
-        if not selected:
-            raise ValueError(f"Name at least one term. The fit has {first_few(self.names, 12)}.")
-        return selected
+        return select(self.estimates, names)
 
     def diagnostic(self, name: str) -> Any:
         while callable(self.diagnostics.get(name)):
@@ -145,19 +123,17 @@ class Record:
         """A row for each replicate."""
         return np.vstack([each.replicates for each in self.estimates]).T
 
-    def covariance(self, matrix: Any) -> Floats:
-        """Of `matrix` times the estimates: each one's own standard error, and one correlation."""
-        loadings = self.loadings
-        if loadings is None:
-            loadings = self.replicates() - self.column(lambda each: each.mean)
-        loadings = np.nan_to_num(loadings)
-        lengths = np.linalg.norm(loadings, axis=0)
-        scaled = (
-            sparse.csr_array(matrix).multiply(np.nan_to_num(self.column(lambda e: e.se))).tocsr()
-        )
-        combined = scaled @ (loadings / np.where(lengths > 0, lengths, 1.0)).T
-        unrelated = scaled[:, lengths == 0]
-        return combined @ combined.T + unrelated @ unrelated.T
+    def factor(self, places: Ints) -> Floats:
+        """A matrix F with the covariance of these rows in FᵀF.
+
+        Each row keeps its own standard error, and all take their correlation from the `loadings`.
+        """
+        if self.loadings is None:
+            loadings = self.replicates()[:, places]
+            loadings -= column_of(self.estimates, lambda each: each.mean)[places]
+        else:
+            loadings = self.loadings[:, places]
+        return factor_of(loadings, column_of(self.estimates, lambda each: each.se)[places])
 
 
 @dataclass(frozen=True)
@@ -166,6 +142,35 @@ class SavedModel:
 
     endog_names: str
     exog_names: list[str]
+
+
+def names_of(estimates: Sequence[Estimate]) -> list[str]:
+    return [name for each in estimates for name in each.names]
+
+
+def column_of(estimates: Sequence[Estimate], of: Callable[[Estimate], Any]) -> np.ndarray:
+    """Something of each estimate, with an entry for each row."""
+    return np.concatenate([np.broadcast_to(of(each), len(each.names)) for each in estimates])
+
+
+def select(
+    estimates: Sequence[Estimate], names: str | Sequence[str] | None = None
+) -> list[Estimate]:
+    """The rows that have these names, or whose terms do, in any spacing and style of quotes."""
+    rows = [row for each in estimates for row in each.rows()]
+    if names is None:
+        return rows
+    selected, known = [], first_few(names_of(estimates), 12)
+    for name in names if pd.api.types.is_list_like(names) else [names]:
+        found = [row for row in rows if name in (row.name, row.term.name)] or [
+            row for row in rows if bare(name) in (bare(row.name), bare(row.term.name))
+        ]
+        if not found:
+            raise ValueError(f"The fit has no term {name!r}. It has {known}.")
+        selected += found
+    if not selected:
+        raise ValueError(f"Name at least one term. The fit has {known}.")
+    return selected
 
 
 def bare(name: object) -> str:

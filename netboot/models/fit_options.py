@@ -69,6 +69,18 @@ class FitOptions:
         return replace(self, target="conditional" if keeps_vertices else "population")
 
     def check_terms(self, terms: Sequence[Term], kind: Kind) -> None:
+        by_vertex = [term.name for term in terms if term.per_vertex]
+        needing_new_vertices = {
+            "population_size=": self.population_size is not None,
+            "n_nodes=": self.n_nodes is not None,
+            f"method={self.method!r}": self.method in ("ustat", "model-free"),
+        }
+        for option, is_given in needing_new_vertices.items():
+            if is_given and by_vertex:
+                raise ValueError(
+                    f"{by_vertex[0]} has a value for each vertex, so its intervals hold the "
+                    f"vertices fixed, which {option} does not. Leave out the term or {option}."
+                )
         if self.route == "ustat":
             lacking = [term for term in terms if not (term.u_statistic and kind == "undirected")]
         else:

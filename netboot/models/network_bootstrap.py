@@ -161,6 +161,8 @@ class NetworkBootstrap(Model):
                 embed = Embedder(self.dim, debias)
             terms = [term.with_embedder(embed) for term in terms]
         with self._planning(n_boot, rng, n_jobs, progress, terms, options.keeps_vertices) as plan:
+            # Whether a user's function has a value for each vertex is known only now.
+            options.check_terms(plan.terms, self.network.graph.kind)
             plan, options = replace(plan, started=started), options.with_target(plan.keeps_vertices)
             if population_size is not None:
                 plan = as_sample_of(plan, population_size)

@@ -17,12 +17,13 @@ from netboot.core.draw import Draw
 from netboot.core.estimate import Estimate, Shape
 from netboot.core.support import Support
 from netboot.core.term import Term
+from netboot.inference.combination import root_of
 from netboot.models.model import Model, Outcome
 from netboot.network.dyad_index import on_same_vertices, pair_numbers
 from netboot.network.labels import locate
 from netboot.network.network import Network
 from netboot.noisy_edges.error_rates import BEYOND_CHANCE, ErrorModel, Measurements
-from netboot.noisy_edges.noise_covariance import Correction, root_of
+from netboot.noisy_edges.noise_covariance import Correction
 from netboot.noisy_edges.true_densities import Rates
 from netboot.results.results import BootstrapResults
 from netboot.terms.smooth import CountTerm

@@ -11,6 +11,7 @@ from netboot._util.arrays import Floats
 from netboot._util.seeds import Seed
 from netboot.core.draw import Draw, Size
 from netboot.core.plan import Plan
+from netboot.inference.combination import root_of
 from netboot.motifs.motif import EDGE, K3, Motif
 from netboot.motifs.workload import check_replicates_affordable
 from netboot.network.graph import Graph
@@ -160,15 +161,6 @@ class Correction:
         full, empty = max(self.densities.of(motif), 0), max(1 - size * self.densities.of(EDGE), 0)
         each = max(min(absent, present) ** size, full * present**size + empty * absent**size)
         return slopes[place] ** 2 * each / motif.copies_in_complete(self.densities.graph.n)
-
-
-def root_of(covariance: Floats) -> Floats:
-    """A matrix F with the covariance in FᵀF, or a valid one near it with the same variances."""
-    errors = np.sqrt(covariance.diagonal().clip(0))
-    scale = np.where(errors > 0, errors, np.inf)
-    variances, directions = np.linalg.eigh(covariance / np.outer(scale, scale))
-    root = (directions * np.sqrt(variances.clip(0))) @ directions.T
-    return np.nan_to_num(root / np.linalg.norm(root, axis=0)) * errors
 
 
 def _exact(densities: TrueDensities, motifs: Sequence[Motif], rates: Rates) -> Floats:

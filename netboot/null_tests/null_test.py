@@ -88,15 +88,15 @@ def null_test(
         sampler = null_sampler(graph, null, seed)
 
         def job(chunk: range) -> Floats:
-            return np.array([_values(terms, sampler.draw(key)) for key in seed.keys(chunk)])
+            table = np.array([_values(terms, sampler.draw(key)) for key in seed.keys(chunk)])
+            return np.where(np.isinf(table), np.nan, table)
 
         table = runner.run(job, range(n_draws), "draws", all(t.releases_gil for t in terms))
         # Some terms take a short cut on drawn networks. The comparison must take the same one.
         compared = params.to_numpy(copy=True)
         if built_in := [term for term in terms if not term.is_user_function]:
             compared[params.index.get_indexer(rows_of(built_in))] = _values(built_in, Draw(graph))
-    table[np.isinf(table)] = np.nan
-    return NullTestResults(params, compared, table, null, alternative, model)
+    return NullTestResults(params, compared, table, null, alternative, model, terms)
 
 
 def _observe(terms: Sequence[Term], observed: Draw) -> tuple[list[Term], pd.Series]:
@@ -104,11 +104,11 @@ def _observe(terms: Sequence[Term], observed: Draw) -> tuple[list[Term], pd.Seri
     return list(settled), pd.Series(values_by_row(settled, values))
 
 
-def _values(terms: Sequence[Term], draw: Draw) -> list[float]:
-    values: list[float] = []
+def _values(terms: Sequence[Term], draw: Draw) -> Floats:
+    values = []
     for term in terms:
         try:
-            values.extend(np.ravel(term.evaluate(draw)).tolist())
+            values.append(np.ravel(term.evaluate(draw)))
         except StatisticError as error:
             if (cause := error.__cause__) is None:
                 raise
@@ -116,4 +116,4 @@ def _values(terms: Sequence[Term], draw: Draw) -> list[float]:
                 f"The statistic {term.name!r} failed on a network drawn from the null: "
                 f"{type(cause).__name__}: {cause} (To leave such networks out, return NaN.)"
             ) from cause
-    return values
+    return np.concatenate(values, dtype=float)

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from netboot._util.arrays import Floats
+from netboot.core.estimate import mean_of, std_of
+from netboot.core.term import Term
 from netboot.inference.intervals import Alternative
 from netboot.inference.record import UNWEIGHTED, package_version
 from netboot.models.model import Model, describe_kind
@@ -21,15 +23,18 @@ from netboot.reporting.figures import (
     panels,
 )
 from netboot.reporting.row_names import Names, chosen_rows, renamer, statistic_in_words
+from netboot.reporting.rows import MAX_VERTICES_SHOWN, largest
 from netboot.reporting.wording import Number, listed, probability
-from netboot.results.display import ShownAsSummary
+from netboot.results.base import Summarized
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from netboot.results.report import Note, Report
 
+_BLOCK_ENTRIES = 2**16
 _DEALT = "The observed weights are dealt out to the edges at random."
+_UNADJUSTED = "P-values are not adjusted for the number of vertices."
 _NULLS = {
     "degree": "with the same degrees",
     "edges": "with the same number of edges",
@@ -38,7 +43,7 @@ _NULLS = {
 }
 
 
-class NullTestResults(ShownAsSummary):
+class NullTestResults(Summarized):
     """Statistics of the observed network, beside those of random networks from a null model.
 
     Attributes
@@ -67,11 +72,13 @@ class NullTestResults(ShownAsSummary):
         null: Null,
         alternative: Alternative,
         model: Model,
+        terms: Sequence[Term],
     ) -> None:
-        self.params, self.replicates = params, pd.DataFrame(table, columns=params.index)
+        self.params = params
+        self.replicates = pd.DataFrame(table, columns=params.index, copy=False)
         self.null, self.alternative = null, alternative
-        gaps = self.replicates - compared
-        self._gaps = gaps.mask(gaps.abs() <= TIE * (self.replicates.abs().max() + abs(compared)), 0)
+        self._tallies = _tally(table, compared).set_axis(params.index)
+        self._terms = [(term.name, term.rows, term.per_vertex) for term in terms]
         graph, uses_weights = model.network.graph, any(term.uses_weights for term in model.terms)
         self._deals_weights = uses_weights and graph.weights is not None and null != "labels"
         self._label, self._size = model.endog_names, (describe_kind(graph), graph.n, graph.n_edges)
@@ -81,17 +88,17 @@ class NullTestResults(ShownAsSummary):
     @property
     def null_mean(self) -> pd.Series:
         """The statistics' means over the random networks."""
-        return self.replicates.mean()
+        return self._tallies["mean"].rename(None)
 
     @property
     def null_std(self) -> pd.Series:
         """Their standard deviations there. These are not standard errors of `params`."""
-        return self._gaps.std()
+        return self._tallies["std"].rename(None)
 
     @property
     def zscores(self) -> pd.Series:
-        """The distance above `null_mean`, in units of `null_std`; NaN where the null fixes it."""
-        return -self._gaps.mean() / self.null_std
+        """The distance above `null_mean`, in units of `null_std`; NaN where that is 0."""
+        return -self._tallies["gap"] / self.null_std.where(self.null_std > 0)
 
     @property
     def pvalues(self) -> pd.Series:
@@ -99,9 +106,9 @@ class NullTestResults(ShownAsSummary):
 
         A two-sided p-value is twice the smaller one-sided one.
         """
-        count = self._gaps.count()
-        larger = (1 + (self._gaps >= 0).sum()) / (1 + count)
-        smaller = (1 + (self._gaps <= 0).sum()) / (1 + count)
+        count = self._tallies["defined"]
+        larger = (1 + self._tallies["at least"]) / (1 + count)
+        smaller = (1 + self._tallies["at most"]) / (1 + count)
         if self.alternative == "two-sided":
             return (2 * np.minimum(larger, smaller)).clip(upper=1).where(count > 0)
         return (larger if self.alternative in ("larger", "greater") else smaller).where(count > 0)
@@ -136,7 +143,12 @@ class NullTestResults(ShownAsSummary):
         from netboot.results.report import Report
         from netboot.results.summary import name_facts, network_facts
 
-        frame, facts = self.summary_frame(), name_facts(self._label) + network_facts(*self._size)
+        shown: list[str] = []
+        for _, own, per_vertex in self._terms:
+            most = MAX_VERTICES_SHOWN if per_vertex else len(own)
+            shown += [own[place] for place in largest(self.params[own].to_numpy(), most)]
+        frame = self.summary_frame().loc[shown]
+        facts = name_facts(self._label) + network_facts(*self._size)
         facts += [("Null", self.null), ("No. draws", f"{len(self.replicates):,}")]
         facts += [("Alternative", self.alternative)]
         rows: list[list[Number | str]] = [
@@ -163,7 +175,8 @@ class NullTestResults(ShownAsSummary):
         >>> print(nb.null_test(nx.karate_club_graph(), "triangles", rng=0).describe())
         The network is ... compared with 999 random networks on the same vertices with the same ...
         """
-        cite, terms = Citations(), listed(map(statistic_in_words, self.params.index), 8)
+        cite = Citations()
+        terms = listed((statistic_in_words(name) for name, *_ in self._terms), 8)
         sentences = [
             f"The network is {network_in_words(*self._size)}.",
             f"For {terms}, it is compared with {len(self.replicates):,} random networks on the "
@@ -179,11 +192,13 @@ class NullTestResults(ShownAsSummary):
         pvalue = f"the share of networks with a value at least as {extreme} as the observed one"
         if self.alternative == "two-sided":
             pvalue = "twice the share of networks in the nearer tail, up to the observed value"
-        sentences += [
-            f"A p-value is {pvalue}, counting the observed network itself{cite('phipson2010')}.",
-            software(package_version()),
-        ]
-        return cite.document(sentences)
+        sentences.append(
+            f"A p-value is {pvalue}, counting the observed network itself{cite('phipson2010')}."
+        )
+        if (self._tallies["defined"] < len(self.replicates)).any():
+            sentences.append("Networks on which a statistic is undefined are left out of its test.")
+        sentences += [_UNADJUSTED] * any(per_vertex for *_, per_vertex in self._terms)
+        return cite.document([*sentences, software(package_version())])
 
     def plot_distribution(
         self, terms: str | Sequence[str] | None = None, *, names: Names = None, ax: Any = None
@@ -218,6 +233,7 @@ class NullTestResults(ShownAsSummary):
 
     def _legend(self) -> Iterator["Note | str"]:
         from netboot.results.report import Note
+        from netboot.results.summary import shortened
 
         yield Note(
             f"The test asks whether the network is unusual among those on the same vertices "
@@ -225,6 +241,10 @@ class NullTestResults(ShownAsSummary):
             hint="An interval from a fit answers another question, so the two need not agree.",
         )
         yield from [_DEALT] * self._deals_weights
+        for name, rows, per_vertex in self._terms:
+            if per_vertex and len(rows) > MAX_VERTICES_SHOWN:
+                yield shortened(name, MAX_VERTICES_SHOWN, len(rows), "summary_frame()")
+            yield from [_UNADJUSTED] * per_vertex
         count = len(self.replicates)
         least = (1 + (self.alternative == "two-sided")) / (count + 1)
         if (self.pvalues <= least).any():
@@ -233,10 +253,45 @@ class NullTestResults(ShownAsSummary):
     def _notes(self) -> Iterator["Note | str"]:
         from netboot.results.report import Note
 
-        if len(fixed := self.params.index[(self._gaps == 0).all()]):
-            yield Note("the same in every draw, so this null cannot test it.", tuple(fixed))
-        if (missing := self.replicates.isna().sum()).any():
-            text = f"NaN in up to {missing.max()} draws, which are left out."
-            yield Note(text, tuple(missing.index[missing > 0]))
+        count = len(self.replicates)
+        if fixed := self._named((self._tallies[["at least", "at most"]] == count).all(axis=1)):
+            yield Note("the same in every draw, so this null cannot test it.", fixed)
+        if (missing := count - self._tallies["defined"]).any():
+            text = f"NaN in up to {missing.max():.0f} draws, which are left out."
+            yield Note(text, self._named(missing > 0))
         yield from [UNWEIGHTED] * self._ignores_weights
         yield from self._network_notes
+
+    def _named(self, is_chosen: pd.Series) -> tuple[str, ...]:
+        """The chosen rows, with a term's name in place of all of its rows."""
+        names: list[str] = []
+        for name, rows, _ in self._terms:
+            own = is_chosen[rows]
+            names += [name] if own.all() else own.index[own].tolist()
+        return tuple(names)
+
+
+def _tally(table: Floats, observed: Floats) -> pd.DataFrame:
+    """For each column, how the draws lie about the observed value.
+
+    It takes a few columns at a time, since a table with one for each vertex can fill the memory.
+    """
+    blocks = []
+    width = max(_BLOCK_ENTRIES // len(table), 1)
+    for start in range(0, len(observed), width):
+        draws, own = table[:, start : start + width].T, observed[start : start + width, None]
+        size = np.fmax.reduce(abs(draws), axis=1, keepdims=True, initial=0.0) + abs(own)
+        size[size == 0] = 1.0
+        gaps = (draws - own) / size
+        gaps[abs(gaps) <= TIE] = 0.0
+        is_constant = np.fmax.reduce(gaps, axis=1) - np.fmin.reduce(gaps, axis=1) <= TIE
+        columns = {
+            "mean": mean_of(draws),
+            "gap": mean_of(gaps) * size[:, 0],
+            "std": np.where(is_constant, 0.0, std_of(gaps)) * size[:, 0],
+            "defined": np.sum(~np.isnan(gaps), axis=1),
+            "at least": np.sum(gaps >= 0, axis=1),
+            "at most": np.sum(gaps <= 0, axis=1),
+        }
+        blocks.append(pd.DataFrame(columns))
+    return pd.concat(blocks)

@@ -102,7 +102,7 @@ def _look_up(name: object, table: pd.DataFrame) -> pd.Series:
 
 
 def _check_rank(design: pd.DataFrame) -> None:
-    lengths = np.linalg.norm(design, axis=0)
+    lengths = np.abs(design.to_numpy()).max(axis=0)
     scaled = design.to_numpy() / np.where(lengths > 0, lengths, 1.0)
     for count, name in enumerate(design.columns[: len(design)], start=1):
         if np.linalg.matrix_rank(scaled[:, :count]) < count:

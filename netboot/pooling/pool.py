@@ -7,22 +7,29 @@ import numpy as np
 import pandas as pd
 
 from netboot._util.arrays import Floats
-from netboot._util.checks import first_few
+from netboot._util.checks import check_choice, first_few
 from netboot.core.estimate import Estimate
-from netboot.inference.comparable import check_same_design, check_same_function
+from netboot.inference.comparable import (
+    check_same_design,
+    check_same_function,
+    first_with_shared_vertices,
+)
+from netboot.inference.intervals import limit, scores_of
 from netboot.inference.record import FitInfo
 from netboot.network.labels import as_labels, locate
 from netboot.pooling.covariates import design_matrix
 from netboot.pooling.random_effects import variances_by_size
 from netboot.pooling.results import PooledResults
-from netboot.results.results import BootstrapResults
+from netboot.results.fit_results import FitResults
 
 
 def pool(
-    results: Iterable[BootstrapResults] | Mapping[Any, BootstrapResults],
+    results: Iterable[FitResults] | Mapping[Any, FitResults],
     term: str,
     formula: str = "~ 1",
     data: pd.DataFrame | None = None,
+    *,
+    independent: bool = False,
 ) -> PooledResults:
     """Average one term over independent networks, or regress it on their covariates.
 
@@ -30,8 +37,8 @@ def pool(
 
     Parameters
     ----------
-    results : list or dict of BootstrapResults
-        A fit of each network.
+    results : list or dict of results
+        A fit of each network. Regressions must have the same response and family.
     term : str
         The row of the fits to pool.
     formula : str
@@ -39,6 +46,11 @@ def pool(
         use ``n_nodes``, each network's number of vertices.
     data : DataFrame, optional
         A row for each network: in the order of a list, or indexed by the keys of a dict.
+    independent : bool
+        Pass True to say that the networks are independent although their vertices have the same
+        names, as the brain regions of different subjects do. Otherwise that is an error, since
+        repeated measures of the same individuals cannot be pooled. Vertices that are merely
+        numbered from 0 or 1 never need it.
 
     Returns
     -------
@@ -57,10 +69,13 @@ def pool(
     dtype: float64
     """
     fits = _by_name(results)
+    check_choice("independent", independent, (True, False))
     infos, names = [fit.record.info for fit in fits.values()], as_labels(fits.keys())
     check_same_design(infos)
     rows = [_row(name, fit, term) for name, fit in fits.items()]
     check_same_function(rows)
+    if not independent:
+        _check_distinct_vertices(names, [fit.record.labels for fit in fits.values()])
     table = _covariates(data, names, is_keyed=isinstance(results, Mapping | pd.Series))
     if "n_nodes" not in table:
         table["n_nodes"] = [info.n_nodes for info in infos]
@@ -70,21 +85,32 @@ def pool(
             f"The formula {formula!r} needs at least {len(design.columns) + 1} networks; "
             f"got {len(design)}. To compare two networks, use two_sample_test."
         )
-    return PooledResults(rows, design, _variances(rows, infos), infos)
+    return PooledResults(rows, design, _sampling_errors(rows, infos), infos)
 
 
-def _by_name(results: Any) -> dict[Hashable, BootstrapResults]:
+def _by_name(results: Any) -> dict[Hashable, FitResults]:
     fits = {}
     if isinstance(results, Mapping | pd.Series):
         fits = dict(results.items())
     elif isinstance(results, Iterable):
         fits = dict(enumerate(results))
-    if not fits or not all(isinstance(fit, BootstrapResults) for fit in fits.values()):
+    if not fits or not all(isinstance(fit, FitResults) for fit in fits.values()):
         raise TypeError("pool takes a list or dict of fits, such as NetworkBootstrap(G).fit().")
     return fits
 
 
-def _row(name: Hashable, fit: BootstrapResults, term: str) -> Estimate:
+def _check_distinct_vertices(names: pd.Index, labels: list[pd.Index]) -> None:
+    if places := first_with_shared_vertices(labels):
+        first, second = (names.tolist()[place] for place in places)
+        raise ValueError(
+            f"The networks {first!r} and {second!r} share most of their vertex labels. "
+            "Are they the same individuals? Then the networks are not independent and cannot be "
+            "pooled: compare them with two_sample_test(a, b, paired=True). If the labels only name "
+            "positions, such as brain regions in different subjects, pass independent=True."
+        )
+
+
+def _row(name: Hashable, fit: FitResults, term: str) -> Estimate:
     try:
         row, *others = fit.record.select(term)
     except ValueError as error:
@@ -115,12 +141,22 @@ def _covariates(data: pd.DataFrame | None, names: pd.Index, is_keyed: bool) -> p
     return data.take(places).set_axis(names)
 
 
-def _variances(rows: list[Estimate], infos: list[FitInfo]) -> Floats:
+def _sampling_errors(rows: list[Estimate], infos: list[FitInfo]) -> Floats:
+    """The standard errors that weight the networks, or zeros if single networks have none."""
     if any(row.term.no_interval for row in rows):
         return np.zeros(len(rows))  # The spread between the networks still gives an interval.
-    variances = np.array([row.se**2 for row in rows])
+    errors = np.array([row.se for row in rows])
+    if not errors.any():
+        # As when no network has a triangle. The intervals' Poisson bounds then show the error.
+        low, high = scores_of(0.05)
+        errors = (
+            np.array([max(abs(limit(r, z) - r.value) for z in (low, high)) for r in rows]) / high
+        )
+    unit = errors.max() or 1.0
+    variances = (errors / unit) ** 2
     if rows[0].term.across_sizes:
         # Its value changes with size, so weights that did too would favour one end.
-        return np.full(len(rows), variances.mean())
+        return np.full(len(rows), unit * np.sqrt(variances.mean()))
     # With two modes, this is about the size of the smaller, which is what limits the precision.
-    return variances_by_size(variances, np.array([i.n_pairs / i.n_nodes for i in infos]))
+    sizes = np.array([info.n_pairs / info.n_nodes for info in infos])
+    return unit * np.sqrt(variances_by_size(variances, sizes))

@@ -4,49 +4,64 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import special
 
 from netboot._util.arrays import Floats
 
-# A variance falls as 1 / n where vertices differ, and faster where they do not. This is how far
-# the power is expected to lie from 1; networks of very different sizes then show the rest.
-_POWER_SPREAD = 0.5
+# A variance falls as 1 / n where vertices differ, and as fast as 1 / n³ for rare triangles. The
+# prior for that power has mean 1 and this standard deviation, and the estimate stays in this range.
+_POWER_SPREAD, _POWER_RANGE = 0.5, (0.0, 3.0)
 _GRIDS, _GRID_POINTS = 5, 65
-_ROUNDING = 1e-24
+# Residuals are too small to trust if their mean square is under this share of the one expected,
+# and if chance would give so little less often than this.
+_LEAST_MEAN_SQUARE, _LEAST_CHANCE = 0.05, 0.01
 
 
 @dataclass(frozen=True, eq=False)
 class MetaRegression:
-    """A fit by restricted maximum likelihood, with Knapp and Hartung's covariance.
+    """A fit by restricted maximum likelihood, with Knapp and Hartung's (2003) covariance.
 
     Attributes
     ----------
-    tau2 : the variance of the networks' own effects.
+    factor : a matrix F with the covariance of `params` in FᵀF.
+    is_rescaled : whether that has Knapp and Hartung's factor, the residuals' mean square.
+    tau : the standard deviation of the networks' own effects.
     weights : each network's share of the fit.
-    q : Cochran's statistic, the weighted squares that are left if tau2 is 0.
-    i2 : the share of a typical network's variance that tau2 is.
+    q : Cochran's statistic, the weighted sum of squared residuals if tau is 0.
+    i2 : the share of a typical network's variance that lies between networks.
     """
 
     params: Floats
-    covariance: Floats
+    factor: Floats
+    is_rescaled: bool
     df: int
-    tau2: float
+    tau: float
     weights: Floats
     q: float
     i2: float
 
     @classmethod
-    def fit(cls, design: Floats, values: Floats, variances: Floats) -> Self:
+    def fit(cls, design: Floats, values: Floats, errors: Floats) -> Self:
+        """`errors` are the values' standard errors. If they are 0, this is least squares."""
+        unit = max(errors.max(), np.ptp(values)) or 1.0  # So that no square overflows.
+        values, variances = values / unit, (errors / unit) ** 2
         df, tau2 = design.shape[0] - design.shape[1], _reml(design, values, variances)
-        total = variances + tau2
-        fit = _Weighted.of(design, values, total if total.all() else np.ones(len(values)))
-        q, i2 = np.nan, np.nan
+        total, q, i2, is_rescaled = np.ones(len(values)), np.nan, np.nan, True
         if variances.all():
-            fixed = _Weighted.of(design, values, variances)
+            total, fixed = variances + tau2, _Weighted.of(design, values, variances)
             q, i2 = fixed.squares, tau2 / (tau2 + df / fixed.residual_weight)
-        # Values that agree to the last digit do so by luck, as small counts can.
-        is_exact = fit.squares <= _ROUNDING * (fit.weights @ values**2) and variances.all()
-        covariance = fit.inverse_root @ fit.inverse_root.T * (1 if is_exact else fit.squares / df)
-        return cls(fit.params, covariance, df, tau2, fit.weights / fit.weights.sum(), q, i2)
+            # Small counts can agree by luck, which must not shrink the standard errors to nothing.
+            is_rescaled = q >= min(_LEAST_MEAN_SQUARE * df, special.chdtri(df, 1 - _LEAST_CHANCE))
+        fit = _Weighted.of(design, values, total)
+        scale = unit * (np.sqrt(fit.squares / df) if is_rescaled else 1.0)
+        weights, tau = fit.weights / fit.weights.sum(), unit * float(np.sqrt(tau2))
+        return cls(
+            unit * fit.params, scale * fit.inverse_root.T, is_rescaled, df, tau, weights, q, i2
+        )
+
+    @property
+    def bse(self) -> Floats:
+        return np.hypot.reduce(self.factor, axis=0, initial=0.0)
 
 
 def variances_by_size(variances: Floats, sizes: Floats) -> Floats:
@@ -61,6 +76,7 @@ def variances_by_size(variances: Floats, sizes: Floats) -> Floats:
         x, y = x - x.mean(), y - y.mean()
         noise = np.var(y - x * (x @ y) / (x @ x or 1.0), ddof=2)
         power -= (x @ y) / (x @ x + noise / _POWER_SPREAD**2 or 1.0)
+        power = np.clip(power, *_POWER_RANGE)
     return sizes**-power * np.mean(variances * sizes**power)
 
 

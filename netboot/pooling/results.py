@@ -1,21 +1,19 @@
 """What `pool` returns."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from netboot._util.arrays import Floats
-from netboot._util.checks import check_alpha
+from netboot._util.arrays import Flags, Floats, Ints
 from netboot.core.estimate import Estimate, Shape
 from netboot.core.support import REAL, Support
-from netboot.core.term import Traits
+from netboot.core.term import NullTest, Traits
+from netboot.inference.combination import score_of
 from netboot.inference.comparable import have_same_size
-from netboot.inference.intervals import Alternative, limit, scores_of
 from netboot.inference.record import FitInfo
 from netboot.pooling.random_effects import MetaRegression
 from netboot.reporting.description import Citations, software, source_in_words, terms_in_words
@@ -27,9 +25,9 @@ from netboot.reporting.figures import (
     interval_label,
     panels,
 )
-from netboot.reporting.rows import frame_of, frame_of_results
+from netboot.reporting.rows import frame_of
 from netboot.reporting.wording import level, listed, number
-from netboot.results.display import ShownAsSummary
+from netboot.results.base import Results
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -38,10 +36,14 @@ if TYPE_CHECKING:
 
 _MAX_NETWORKS_SHOWN = 200
 _ROUNDING = 1e-11
+_NO_SCATTER = "the networks' values fit exactly, and single networks give no standard error"
 
 
-class PooledResults(ShownAsSummary):
+class PooledResults(Results):
     """The mean of one term over many networks, or its regression on their covariates.
+
+    The rows are the coefficients, in the term's own units. Their tests are t and F tests on
+    `df_resid` degrees of freedom.
 
     Attributes
     ----------
@@ -71,182 +73,19 @@ class PooledResults(ShownAsSummary):
         self,
         rows: Sequence[Estimate],
         design: pd.DataFrame,
-        variances: Floats,
+        errors: Floats,
         infos: Sequence[FitInfo],
     ) -> None:
-        self._rows, self._design, self._variances = rows, design, variances
+        self._rows, self._design, self._errors = rows, design, errors
         self._infos, self._is_mean = infos, list(design.columns) == ["Intercept"]
         self._fit = fit = self._regress([row.value for row in rows])
         self.term, self.nobs, self.df_resid = rows[0].name, len(rows), fit.df
-        self.tau2 = np.nan if rows[0].term.no_interval else fit.tau2
+        self.tau2 = np.nan if not errors.all() else fit.tau * fit.tau
         self.i2, self.q = fit.i2, fit.q
         self.weights = pd.Series(fit.weights, design.index)
+        self._df_resid, self._coefficients = fit.df, list(self._as_estimates())
 
-    @property
-    def params(self) -> pd.Series:
-        """The coefficients, in the term's own units."""
-        return pd.Series(self._fit.params, self._design.columns)
-
-    @property
-    def bse(self) -> pd.Series:
-        """Knapp and Hartung's standard errors."""
-        return pd.Series(np.sqrt(np.diag(self._fit.covariance)), self._design.columns)
-
-    @property
-    def tvalues(self) -> pd.Series:
-        """The t statistics against zero; NaN for a mean of a term that has no null at zero."""
-        # A coefficient that adding a constant to every value would move is a mean, not a contrast.
-        design, values = self._design.to_numpy(), np.array([row.value for row in self._rows])
-        shifts = np.linalg.lstsq(design, np.ones(self.nobs))[0]
-        is_mean = abs(shifts) * abs(design).max(axis=0) > 1e-8
-        of_means = np.full(len(is_mean), np.nan)
-        if self._rows[0].term.tests_zero:
-            # Under its null such a term lies a little off zero, which many networks would detect.
-            by_chance = [row.null.mean if row.null else 0.0 for row in self._rows]
-            of_means = _t_statistics(self._regress(values - by_chance), design)
-        contrasts = _t_statistics(self._fit, design)
-        return pd.Series(np.where(is_mean, of_means, contrasts), self._design.columns)
-
-    @property
-    def pvalues(self) -> pd.Series:
-        """Two-sided p-values of `tvalues`, on `df_resid` degrees of freedom."""
-        return 2 * special.stdtr(self.df_resid, -self.tvalues.abs())
-
-    def cov_params(self) -> pd.DataFrame:
-        """The coefficients' covariance matrix.
-
-        Examples
-        --------
-        >>> import netboot as nb
-        >>> fits = [nb.NetworkJackknife(nb.simulate.rdpg(40, rng=s)).fit() for s in range(4)]
-        >>> nb.pool(fits, "density").cov_params().shape
-        (1, 1)
-        """
-        return pd.DataFrame(self._fit.covariance, self._design.columns, self._design.columns)
-
-    def conf_int(self, alpha: float = 0.05, alternative: Alternative = "two-sided") -> pd.DataFrame:
-        """Intervals for the coefficients, as `BootstrapResults.conf_int` lays them out.
-
-        Parameters
-        ----------
-        alpha, alternative
-            As for `BootstrapResults.conf_int`.
-
-        Examples
-        --------
-        >>> import netboot as nb
-        >>> fits = [nb.NetworkJackknife(nb.simulate.rdpg(40, rng=s)).fit() for s in range(4)]
-        >>> nb.pool(fits, "density").conf_int(alpha=0.1).shape
-        (1, 2)
-        """
-        ends = scores_of(alpha, alternative)
-        limits = [[limit(each, z) for z in ends] for each in self._coefficients()]
-        return pd.DataFrame(limits, self._design.columns)
-
-    def summary_frame(self, alpha: float = 0.05) -> pd.DataFrame:
-        """The summary's table, a row for each coefficient.
-
-        Parameters
-        ----------
-        alpha : float
-            One less the confidence level.
-
-        Examples
-        --------
-        >>> import netboot as nb
-        >>> fits = [nb.NetworkJackknife(nb.simulate.rdpg(40, rng=s)).fit() for s in range(4)]
-        >>> list(nb.pool(fits, "density").summary_frame())
-        ['estimate', 'std_err', 'lower', 'upper', 'pvalue']
-        """
-        return frame_of_results(self, alpha)
-
-    def summary(self, alpha: float = 0.05) -> "Report":
-        """A statsmodels ``Summary``.
-
-        Parameters
-        ----------
-        alpha : float
-            One less the confidence level.
-
-        Examples
-        --------
-        >>> import netboot as nb
-        >>> fits = [nb.NetworkJackknife(nb.simulate.rdpg(40, rng=s)).fit() for s in range(4)]
-        >>> "Between-network variance" in nb.pool(fits, "density").summary().as_text()
-        True
-        """
-        from netboot.reporting.table import Table
-        from netboot.results.report import Report
-        from netboot.results.summary import estimates_table
-
-        facts = [
-            ("Term", self.term),
-            ("No. networks", f"{self.nobs:,}"),
-            ("Df residuals", f"{self.df_resid:,}"),
-            ("Between-network variance", number(self.tau2)),
-            ("I-squared", "" if np.isnan(self.i2) else f"{self.i2:.0%}"),
-            ("Cochran's Q", number(self.q)),
-        ]
-        heading = Table.of_facts([fact for fact in facts if fact[1]], "Random-Effects Pooling")
-        legend = [
-            f"{level(alpha)} intervals are for the population that the networks came from. They "
-            "allow for each network's own error, and for the variance between networks."
-        ]
-        if self._is_mean:
-            legend.append("The intercept is the term's mean over that population.")
-        if not np.isnan(self.i2):
-            legend.append("I-squared is the share of the variance that lies between networks.")
-        table = estimates_table(self.summary_frame(alpha), alpha)
-        return Report(heading, [table], legend, self._notes(), str)
-
-    def describe(self, alpha: float = 0.05) -> str:
-        """A paragraph for a paper on the pooling and the fits behind it, and its references.
-
-        Parameters
-        ----------
-        alpha : float
-            One less the confidence level.
-
-        Examples
-        --------
-        >>> import netboot as nb
-        >>> fits = [nb.NetworkBootstrap(nb.simulate.rdpg(40, rng=s)).fit(rng=0) for s in range(4)]
-        >>> "(Knapp and Hartung, 2003)" in nb.pool(fits, "density").describe()
-        True
-        """
-        check_alpha(alpha)
-        cite, first = Citations(), self._rows[0]
-        sizes = sorted(info.n_nodes for info in self._infos)
-        span = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (sizes[0] < sizes[-1])
-        covariates = [name for name in self._design.columns if name != "Intercept"]
-        model = f"meta-regression on {listed(covariates, 8)}" if covariates else "meta-analysis"
-        sentences = [
-            f"The values of {terms_in_words(self._infos[0], [first])} in {self.nobs:,} independent "
-            f"networks, of {span} vertices, are pooled by a "
-            f"random-effects {model}."
-        ]
-        if not any(row.term.no_interval for row in self._rows):
-            counts = Counter(row.method for row in self._rows)
-            sources = (
-                source_in_words(method, cite) + f", in {count:,} of them" * (len(counts) > 1)
-                for method, count in counts.most_common()
-            )
-            steadied = "their mean" if first.term.across_sizes else "a smooth function of size"
-            sentences += [
-                f"The networks' own variances come from {'; and from '.join(sources)}.",
-                f"For the weights, they are replaced by {steadied}, so that the networks whose "
-                "values happen to be low do not count for most.",
-                "The variance between networks is estimated by restricted maximum likelihood.",
-            ]
-        sentences += [
-            f"The {level(alpha)} confidence intervals and the p-values use an adjusted standard "
-            f"error{cite('knapp2003')} and a t distribution on {self.df_resid:,} degrees of "
-            "freedom.",
-            software(*(info.version for info in self._infos)),
-        ]
-        return cite.document(sentences)
-
-    def plot_intervals(self, alpha: float = 0.05, *, ax: Any = None) -> "Figure":
+    def plot_intervals(self, alpha: float = 0.05, *, ax: Any = None) -> "Figure":  # type: ignore[override]
         """A forest plot: each network's own interval, above the mean or the slopes.
 
         It needs matplotlib.
@@ -254,7 +93,7 @@ class PooledResults(ShownAsSummary):
         Parameters
         ----------
         alpha : float
-            One less the confidence level.
+            Significance level. The default, 0.05, gives 95% intervals.
         ax : two Axes, optional
             Where to draw the networks and the coefficients. Without covariates, one takes both.
 
@@ -291,31 +130,144 @@ class PooledResults(ShownAsSummary):
         axes[-1].set_xlabel(interval_label(alpha))
         return figure
 
-    def _regress(self, values: Sequence[float] | Floats) -> MetaRegression:
-        return MetaRegression.fit(self._design.to_numpy(), np.array(values), self._variances)
+    @property
+    def _estimates(self) -> Sequence[Estimate]:
+        return self._coefficients
 
-    def _coefficients(self) -> Iterator[Estimate]:
-        """One that is a mean of some networks has the term's range, and its link function."""
+    def _factor(self, places: Ints) -> Floats:
+        return self._fit.factor[:, places]
+
+    def _report(self, alpha: float) -> "Report":
+        from netboot.reporting.table import Table
+        from netboot.results.report import Report
+        from netboot.results.summary import estimates_table
+
+        facts = [
+            ("Term", self.term),
+            ("No. networks", f"{self.nobs:,}"),
+            ("Df residuals", f"{self.df_resid:,}"),
+            ("Between-network variance", number(self.tau2)),
+            ("I-squared", "" if np.isnan(self.i2) else f"{self.i2:.0%}"),
+            ("Cochran's Q", number(self.q)),
+        ]
+        heading = Table.of_facts([fact for fact in facts if fact[1]], "Random-Effects Pooling")
+        legend = [
+            f"{level(alpha)} intervals are for the population that the networks came from. They "
+            "allow for each network's own error, and for the variance between networks."
+        ]
+        if self._is_mean:
+            legend.append("The intercept is the term's mean over that population.")
+        if not np.isnan(self.i2):
+            legend.append("I-squared is the share of the variance that lies between networks.")
+        table = estimates_table(self.summary_frame(alpha), alpha, statistic="t")
+        return Report(heading, [table], legend, self._notes(), str)
+
+    def _paragraphs(self, alpha: float, cite: Citations) -> Iterable[Iterable[str]]:
+        sizes = sorted(info.n_nodes for info in self._infos)
+        span = f"{sizes[0]:,}" + f" to {sizes[-1]:,}" * (sizes[0] < sizes[-1])
+        covariates = [name for name in self._design.columns if name != "Intercept"]
+        model = f"meta-regression on {listed(covariates, 8)}" if covariates else "meta-analysis"
+        info, subject = self._infos[0], terms_in_words(self._infos[0], self._rows[:1])
+        if info.family:
+            response = info.settings["response"]
+            subject = (
+                f"the coefficient of {subject}, from a {info.family} regression of {response},"
+            )
+        opening = (
+            f"The values of {subject} in {self.nobs:,} networks of {span} vertices, which are "
+            f"taken to be independent, are pooled by a random-effects {model}."
+        )
+        version = software(*(info.version for info in self._infos))
+        return [[opening, *self._weighting(cite), *self._inference(alpha, cite), version]]
+
+    def _weighting(self, cite: Citations) -> Iterator[str]:
+        if not self._errors.all():
+            yield "Single networks give no standard error, so all have equal weight."
+            return
+        counts = Counter(row.method for row in self._rows)
+        sources = "; and from ".join(
+            source_in_words(method, cite) + f", in {count:,} of them" * (len(counts) > 1)
+            for method, count in counts.most_common()
+        )
+        if not any(row.se for row in self._rows):
+            sources = "the Poisson bounds of their intervals, since every standard error is 0"
+        yield f"The networks' own variances come from {sources}."
+        steadied = "their mean" if self._rows[0].term.across_sizes else "a fitted power of size"
+        yield (
+            f"For the weights, they are replaced by {steadied}, so that the networks whose values "
+            "happen to be low do not count for most."
+        )
+        yield "The variance between networks is estimated by restricted maximum likelihood."
+
+    def _inference(self, alpha: float, cite: Citations) -> Iterator[str]:
+        if self._coefficients[0].term.no_interval:
+            yield f"No interval is given: {_NO_SCATTER}."
+            return
+        yield (
+            f"The {level(alpha)} confidence intervals and the p-values use a t distribution on "
+            f"{self.df_resid:,} degree{'s' * (self.df_resid > 1)} of freedom."
+        )
+        if self._fit.is_rescaled:
+            yield f"Standard errors are scaled by the weighted residuals{cite('knapp2003')}."
+        else:
+            yield (
+                "The networks agree far more closely than their own errors allow, so the standard "
+                "errors are not scaled by the residuals."
+            )
+        for each in self._coefficients:
+            if (scale := each.term.support.scale_at(each.value)) != REAL:
+                link = "log" if np.isinf(scale.upper) else "logit"
+                yield f"The interval for {each.name} is built on the {link} scale."
+            if each.null:
+                yield (
+                    f"The test of {each.name} is that the networks' values equal, on average, "
+                    "those that each would have under no association."
+                )
+
+    def _regress(self, values: Sequence[float] | Floats) -> MetaRegression:
+        return MetaRegression.fit(self._design.to_numpy(), np.array(values), self._errors)
+
+    def _as_estimates(self) -> Iterator[Estimate]:
+        """The coefficients. A contrast is tested against zero, and a level only if the term is."""
         design, term = self._design.to_numpy(), self._rows[0].term
+        values = np.array([row.value for row in self._rows])
         ranges = [row.term.support for row in self._rows]
         support = Support(min(r.lower for r in ranges), max(r.upper for r in ranges))
         support = replace(support, has_link=term.support.has_link and not term.tests_zero)
-        coefficients = zip(self.params.items(), self.bse, np.eye(design.shape[1]), strict=True)
-        for (name, value), se, alone in coefficients:
-            is_mean = (design == alone).all(axis=1).any() and np.isin(design, (0, 1)).all()
-            is_mean = is_mean and value == support.clip(value)
-            yield Estimate(
-                term=Traits(name=name, support=support if is_mean else REAL),
+        is_exact = not self._errors.all() and self._fit.tau <= _ROUNDING * abs(values).max()
+        is_level, is_mean = _levels(design), _group_means(design)
+        for place, name in enumerate(self._design.columns):
+            value = self._fit.params[place]
+            traits = Traits(
+                name=name,
+                support=support if is_mean[place] and value == support.clip(value) else REAL,
+                tests_zero=term.tests_zero or not is_level[place],
+                no_interval=_NO_SCATTER if is_exact else None,
+            )
+            estimate = Estimate(
+                term=traits,
                 names=[name],
                 value=value,
-                se=se,
+                se=self._fit.bse[place],
                 method="pooled",
                 replicates=np.empty(0),
                 shape=Shape(df=self.df_resid),
             )
+            if is_level[place] and any(row.null for row in self._rows):
+                estimate = replace(estimate, null=self._test_of_chance(estimate, place))
+            yield estimate
+
+    def _test_of_chance(self, level: Estimate, place: int) -> NullTest:
+        """With no association a term lies a little off zero, which many networks would detect."""
+        fit = self._regress([row.value - (row.null.mean if row.null else 0) for row in self._rows])
+        term = replace(level.term, support=REAL)
+        excess = replace(level, term=term, value=fit.params[place], se=fit.bse[place])
+        return NullTest(level.value - excess.value, score_of(excess, 0.0))
 
     def _notes(self) -> Iterator[str]:
-        if np.isnan(self.tau2):
+        if self._coefficients[0].term.no_interval:
+            yield f"There is no interval: {_NO_SCATTER}."
+        elif np.isnan(self.tau2):
             yield (
                 f"A single network's error in {self.term} is unknown, so it cannot be told from "
                 "the variance between networks. The interval includes both."
@@ -328,9 +280,24 @@ class PooledResults(ShownAsSummary):
             )
 
 
-def _t_statistics(fit: MetaRegression, design: Floats) -> Floats:
-    """A coefficient that is only rounding is no effect, even where its error is only rounding."""
-    effects = abs(fit.params) * abs(design).max(axis=0)
-    with np.errstate(all="ignore"):
-        ratios = fit.params / np.sqrt(np.diag(fit.covariance))
-    return np.where(effects > _ROUNDING * effects.max(), ratios, 0.0)
+def _levels(design: Floats) -> Flags:
+    """Which coefficients would move if a constant were added to every value.
+
+    Those are the intercept, or the groups' indicators that stand in for it. If there is neither,
+    all would move. Only the pattern of zeros is used, so that units and offsets cannot matter.
+    """
+    is_indicator, shifts = _is_indicator(design), np.zeros(design.shape[1])
+    indicators = (design[:, is_indicator] != 0).astype(float)
+    shifts[is_indicator] = np.linalg.lstsq(indicators, np.ones(len(design)))[0]
+    return ~np.isclose(shifts, 0) | (not np.allclose(indicators @ shifts[is_indicator], 1))
+
+
+def _group_means(design: Floats) -> Flags:
+    """Which coefficients are the mean of a group of networks, and so have the term's range."""
+    alone = design[np.count_nonzero(design, axis=1) == 1]
+    return (alone == 1).any(axis=0) & _is_indicator(design).all()
+
+
+def _is_indicator(design: Floats) -> Flags:
+    """Which columns take only one value other than zero."""
+    return np.array([len(np.unique(column[column != 0])) == 1 for column in design.T])

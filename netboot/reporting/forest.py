@@ -5,12 +5,12 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pandas as pd
 
 from netboot.core.estimate import Estimate
-from netboot.inference.record import FitInfo, Record
+from netboot.inference.record import FitInfo
 from netboot.reporting.figures import GREY, MAX_PANELS, caption, draw_intervals, panels
-from netboot.reporting.row_names import Names, renamer, speller_of
+from netboot.reporting.row_names import Speller
+from netboot.reporting.rows import frame_of, leading
 from netboot.terms.registry import TERMS
 
 if TYPE_CHECKING:
@@ -21,30 +21,12 @@ _MAX_ROWS = 20
 _WIDEST_RATIO = 15
 
 
-def shown_rows(rows: Sequence[Estimate]) -> list[Estimate]:
-    """Of a term with many rows, only the largest."""
-    by_term = defaultdict(list)
-    for row in rows:
-        by_term[row.term.name].append(row)
-    for name, own in by_term.items():
-        if len(own) > _MAX_ROWS:
-            by_term[name] = sorted(own, key=lambda row: -row.value)[:_MAX_ROWS]
-    return list({row.name: row for own in by_term.values() for row in own}.values())
-
-
 def plot_forest(
-    record: Record,
-    rows: Sequence[Estimate],
-    frame: pd.DataFrame,
-    label: str,
-    names: Names,
-    ax: Any,
-    marks_zero: bool = False,
+    rows: Sequence[Estimate], info: FitInfo, alpha: float, label: str, rename: Speller, ax: Any
 ) -> "Figure":
-    """`frame` has the numbers of the `shown_rows`. One axis of the user's takes them all."""
-    shown, totals = shown_rows(rows), Counter(row.term.name for row in rows)
-    info = record.info
-    rename = renamer(names, speller_of(info), record.names)
+    """A panel for each group of comparable rows. One axis of the user's takes them all."""
+    shown, totals = leading(rows, _MAX_ROWS), Counter(row.term.name for row in rows)
+    frame = frame_of(shown, alpha)
     groups = [shown] if np.size(ax) == 1 and ax is not None else _comparable(shown, info)
     heights = [0.24 * len(group) + 0.1 for group in groups[:MAX_PANELS]]
     figure, axes = panels(len(heights), 1, 6.5, np.mean(heights) + 0.35, ax, height_ratios=heights)
@@ -53,7 +35,7 @@ def plot_forest(
         draw_intervals(axis, frame.loc[own], map(rename, own))
         if (total := sum(totals[term] for term in {row.term.name for row in group})) > len(own):
             caption(axis, f"The {len(own)} largest of {total:,}")
-        if marks_zero or any(row.term.tests_zero for row in group):
+        if any(row.term.tests_zero for row in group):
             axis.axvline(0, color=GREY, linestyle=":")
     axes[-1].set_xlabel(
         label + f": {len(axes)} of {len(groups)} panels" * (len(axes) < len(groups))

@@ -1,22 +1,47 @@
 """The rows of a fit that a table or a figure shows, and what both need to know of them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from netboot._util.arrays import Floats
 from netboot.core.estimate import MODEL_FREE, Estimate
-from netboot.inference.default_interval import score
-from netboot.inference.intervals import limit, scores_of, two_sided_p
+from netboot.inference.combination import limit_of, parts_of, score_of
+from netboot.inference.intervals import scores_of, two_sided_p
+
+MAX_VERTICES_SHOWN = 10
 
 
-def largest(estimate: Estimate, most: int) -> list[int]:
-    """The places of all its rows or, if there are too many, of the largest, in falling order."""
-    if len(estimate.names) <= most:
-        return list(range(len(estimate.names)))
-    return np.argsort(-estimate.value, kind="stable")[:most].tolist()
+def largest(values: Floats, most: int) -> list[int]:
+    """The places of all the values or, if there are too many, of the largest, in falling order."""
+    if np.size(values) <= most:
+        return list(range(np.size(values)))
+    return np.argsort(-values, kind="stable")[:most].tolist()
+
+
+def leading(rows: Sequence[Estimate], most: int) -> list[Estimate]:
+    """Of each term with more than `most` rows, only the largest.
+
+    Differences are chosen by the sum of their two values. The largest differences themselves would
+    be so partly by chance, and their intervals would not cover.
+    """
+    by_term = defaultdict(list)
+    for row in {row.name: row for row in rows}.values():
+        by_term[row.term.name].append(row)
+    shown = []
+    for own in by_term.values():
+        sizes = np.array([sum(part.value for _, part in parts_of(row)) for row in own])
+        shown += [own[place] for place in largest(sizes, most)]
+    return shown
+
+
+def shown_in_summary(rows: Sequence[Estimate]) -> list[Estimate]:
+    """The rows without those of the vertices that do not lead."""
+    of_vertices = leading([row for row in rows if row.term.per_vertex], MAX_VERTICES_SHOWN)
+    return [row for row in rows if not row.term.per_vertex] + of_vertices
 
 
 def rows_at(estimate: Estimate, places: Sequence[int]) -> list[Estimate]:
@@ -28,25 +53,18 @@ def rows_at(estimate: Estimate, places: Sequence[int]) -> list[Estimate]:
 
 def zero_score(estimate: Estimate) -> float:
     """The normal score against zero or no association; NaN where that is no meaningful null."""
-    return score(estimate, 0.0) if estimate.term.tests_zero else np.nan
+    return score_of(estimate, 0.0) if estimate.term.tests_zero else np.nan
 
 
 def frame_of(rows: Sequence[Estimate], alpha: float) -> pd.DataFrame:
     """Each row's estimate, standard error, default interval and p-value."""
     ends = scores_of(alpha)
     table = [
-        [row.value, row.se, *(limit(row, z) for z in ends), two_sided_p(zero_score(row))]
+        [row.value, row.se, *(limit_of(row, z) for z in ends), two_sided_p(zero_score(row))]
         for row in rows
     ]
     columns = ["estimate", "std_err", "lower", "upper", "pvalue"]
     return pd.DataFrame(table, [row.name for row in rows], columns, dtype=float)
-
-
-def frame_of_results(results: Any, alpha: float) -> pd.DataFrame:
-    """The same columns, for results that find their own intervals and p-values."""
-    limits = results.conf_int(alpha).set_axis(["lower", "upper"], axis=1)
-    table = pd.DataFrame({"estimate": results.params, "std_err": results.bse}).join(limits)
-    return table.assign(pvalue=results.pvalues)
 
 
 def rests_on_misfit(row: Estimate) -> bool:

@@ -1,5 +1,6 @@
-"""Tests of hypotheses, as statsmodels' `ContrastResults`."""
+"""Tests of linear hypotheses, as statsmodels' `ContrastResults`."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,38 +10,38 @@ from statsmodels.stats.contrast import ContrastResults
 
 from netboot._util.arrays import Floats
 from netboot._util.checks import check_integer
-from netboot.inference.constraints import Constraint, read_covariance
-from netboot.inference.default_interval import score
-from netboot.inference.intervals import limit, scores_of
+from netboot.inference.combination import factor_of
+from netboot.inference.constraints import Constraint, read_covariance, t_of
+from netboot.inference.intervals import scores_of
 from netboot.reporting.table import Cell, Table, interval_headers
 from netboot.reporting.wording import Number, probability
-from netboot.results.display import ShownAsSummary
+from netboot.results.base import Summarized
 from netboot.results.report import Report
 
-# Directions with less variance than this are the same equation written twice.
-_COLLINEAR = 1e-8
+# A combination of standardised equations with a smaller standard deviation than this is the same
+# equation written twice. Least squares gives the correlations exactly, so only rounding counts.
+_COLLINEAR, _COLLINEAR_IN_LEAST_SQUARES = 1e-4, 1e-12
 
 
-class TTestResults(ShownAsSummary, ContrastResults):
+class TTestResults(Summarized, ContrastResults):
     """Each equation's test. `statistic` is the normal score of its p-value, or the t score."""
 
     def __init__(self, constraints: Sequence[Constraint], use_t: bool) -> None:
-        self._constraints, scores = constraints, _scores(constraints)
+        self._sides = sides = [each.left for each in constraints]
+        scores = np.array([each.score for each in constraints])
         sizes = {
-            "effect": np.array([each.slope * each.estimate.value for each in constraints]),
-            "sd": np.array([abs(each.slope) * each.estimate.se for each in constraints]),
+            "effect": np.array([each.value for each in sides]),
+            "sd": np.array([each.se for each in sides]),
         }
         if use_t:
-            df = np.array([each.estimate.shape.df for each in constraints])
-            t = np.where(np.isinf(df), scores, special.stdtrit(df, special.ndtr(-abs(scores))))
-            super().__init__(t=np.copysign(t, scores), df_denom=df, **sizes)
+            df = np.array([each.shape.df for each in sides])
+            super().__init__(t=np.array([*map(t_of, scores, df)]), df_denom=df, **sizes)
         else:
             super().__init__(statistic=scores, distribution="norm", **sizes)
-        self.c_names = [each.name for each in constraints]
+        self.c_names = [each.name for each in sides]
 
     def conf_int(self, alpha: float = 0.05) -> Floats:
-        ends = scores_of(alpha)
-        return np.sort([[c.slope * limit(c.estimate, z) for z in ends] for c in self._constraints])
+        return np.array([[each.limit(z) for z in scores_of(alpha)] for each in self._sides])
 
     def summary(self, xname: Any = None, alpha: float = 0.05, title: str | None = None) -> Report:
         rows: list[list[Cell]] = []
@@ -55,42 +56,48 @@ class TTestResults(ShownAsSummary, ContrastResults):
 
 def wald_test(
     constraints: Sequence[Constraint],
-    correlation: Floats,
+    factor: Floats,
     invcov: Any,
     use_f: bool,
     df: int | None,
+    df_resid: float,
 ) -> ContrastResults:
+    """The joint test, where FᵀF is the covariance of the equations' left sides."""
     if invcov is None:
-        statistic, rank = _combined_scores(constraints, correlation)
+        statistic, rank = _quadratic_form(constraints, factor, df_resid)
     else:
-        gaps = np.array([each.slope * (each.estimate.value - each.null) for each in constraints])
-        inverse = read_covariance("invcov", invcov, [each.name for each in constraints])
+        gaps = np.array([each.left.value - each.right for each in constraints])
+        inverse = read_covariance("invcov", invcov, [each.left.name for each in constraints])
         statistic, rank = float(gaps @ inverse @ gaps), len(gaps)
     df = rank if df is None else check_integer("df_constraints", df)
-    test = ContrastResults(statistic=statistic, df_denom=df, distribution="chi2", dist_args=(df,))
-    if not use_f:
-        return test
-    as_f = ContrastResults(F=statistic / df, df_num=df, df_denom=np.inf)
-    as_f.pvalue = test.pvalue  # SciPy's F gives NaN at this limit.
-    return as_f
+    as_f = ContrastResults(F=statistic / df, df_num=df, df_denom=df_resid)
+    if math.isinf(df_resid):
+        as_f.pvalue = special.chdtrc(df, statistic)  # SciPy's F gives NaN at this limit.
+    else:
+        statistic = special.chdtri(df, as_f.pvalue)
+    if use_f:
+        return as_f
+    return ContrastResults(statistic=statistic, df_denom=df, distribution="chi2", dist_args=(df,))
 
 
-def _combined_scores(constraints: Sequence[Constraint], correlation: Floats) -> tuple[float, int]:
-    """χ² and its rank, from normal scores, so that one equation agrees with its own interval."""
-    scores = _scores(constraints)
-    variances, directions = np.linalg.eigh(correlation)
-    is_free = variances > _COLLINEAR
-    statistic = np.inf
-    if not np.isinf(scores).any():
-        parts = scores @ directions
-        statistic = np.sum(parts[is_free] ** 2 / variances[is_free])
-        if np.abs(parts[~is_free]).max(initial=0) > 0.01 * (1 + np.abs(scores).max()):
-            raise ValueError(
-                "These terms move together exactly, and the equations ask different things of "
-                "them. Leave one of the equations out."
-            )
-    return float(statistic), int(is_free.sum())
+def _quadratic_form(
+    constraints: Sequence[Constraint], factor: Floats, df_resid: float
+) -> tuple[float, int]:
+    """Wald's statistic and its rank.
 
-
-def _scores(constraints: Sequence[Constraint]) -> Floats:
-    return np.array([np.sign(e.slope) * score(e.estimate, e.null) for e in constraints])
+    It combines the equations' own scores through their correlation, so that a test of one equation
+    agrees with its interval.
+    """
+    scores = np.array([t_of(each.score, df_resid) for each in constraints])
+    _, spreads, directions = np.linalg.svd(factor_of(factor, np.ones(len(scores))), False)
+    is_free = spreads > (_COLLINEAR if math.isinf(df_resid) else _COLLINEAR_IN_LEAST_SQUARES)
+    spreads, directions = spreads[is_free], directions[is_free]
+    if np.isinf(scores).any():
+        return math.inf, len(spreads)
+    parts = directions @ scores
+    if np.abs(scores - parts @ directions).max() > 0.01 * (1 + np.abs(scores).max()):
+        raise ValueError(
+            "These terms move together exactly, and the equations ask different things of "
+            "them. Leave one of the equations out."
+        )
+    return float(np.sum((parts / spreads) ** 2)), len(spreads)

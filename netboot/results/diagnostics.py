@@ -13,7 +13,7 @@ from netboot.inference.intervals import scores_of
 from netboot.inference.record import Record
 from netboot.reporting.method_words import method_of
 from netboot.reporting.wording import Number, number
-from netboot.results.display import ShownAsSummary
+from netboot.results.base import Summarized
 
 if TYPE_CHECKING:
     from netboot.results.report import Report
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _CHECK_COLUMNS = ["observed", "model_mean", "shift", "model_se", "free_se", "ratio", "passed"]
 
 
-class Diagnostics(ShownAsSummary):
+class Diagnostics(Summarized):
     """The embedding behind a fit, and how well the model reproduces the network.
 
     The embedding is always the spectral one. Members that describe it are None for methods that
@@ -136,7 +136,7 @@ class Diagnostics(ShownAsSummary):
         Parameters
         ----------
         alpha : float
-            One less the confidence level.
+            Significance level. The default, 0.05, gives 95% intervals.
 
         Examples
         --------

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from netboot.results.results import BootstrapResults
+from netboot.results.fit_results import FitResults
 
 
-class RegressionResults(BootstrapResults):
-    """The `BootstrapResults` of a `DyadicRegression`, with a row for each coefficient.
+class RegressionResults(FitResults):
+    """Estimates, standard errors, intervals and tests for the coefficients of a regression.
 
     Examples
     --------
@@ -30,7 +30,7 @@ class RegressionResults(BootstrapResults):
         Parameters
         ----------
         alpha : float
-            One less the confidence level.
+            Significance level. The default, 0.05, gives 95% intervals.
 
         Examples
         --------
@@ -48,7 +48,7 @@ class RegressionResults(BootstrapResults):
         Parameters
         ----------
         alpha : float
-            One less the confidence level.
+            Significance level. The default, 0.05, gives 95% intervals.
 
         Examples
         --------

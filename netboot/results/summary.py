@@ -1,6 +1,6 @@
 """What the summary of a fit says."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -11,13 +11,19 @@ from netboot.inference.ranks import rank_intervals
 from netboot.inference.record import UNNAMED, FitInfo, Record
 from netboot.reporting.method_words import effects_of, method_of, target_of
 from netboot.reporting.row_names import speller_of
-from netboot.reporting.rows import frame_of, largest, n_drawn, rests_on_misfit, rows_at
+from netboot.reporting.rows import (
+    MAX_VERTICES_SHOWN,
+    frame_of,
+    largest,
+    n_drawn,
+    rests_on_misfit,
+    rows_at,
+)
 from netboot.reporting.table import Cell, Table, interval_headers
 from netboot.reporting.wording import Number, level, listed, number, probability
 from netboot.results.diagnostics import Diagnostics
 from netboot.results.report import Note, Report
 
-_MAX_VERTICES_SHOWN = 10
 # Ranking this many replicated values takes about half a second.
 _MAX_VALUES_RANKED = 2_000_000
 _MAX_MEANS_LISTED = 6
@@ -25,14 +31,11 @@ _RATIOS = {"logit": ("odds ratio", "odds_ratios"), "poisson": ("rate ratio", "ra
 
 
 def summarize(record: Record, alpha: float) -> Report:
-    info, rows, ranks, shortened = record.info, [], [], []
+    info, rows, ranks = record.info, [], []
     for each in record.estimates:
-        places = largest(each, _MAX_VERTICES_SHOWN)
+        places = largest(each.value, MAX_VERTICES_SHOWN)
         rows += rows_at(each, places)
         ranks += _ranks(each, places, alpha)
-        if len(places) < len(each.names):
-            text = f"the {len(places)} largest of {len(each.names):,} are shown."
-            shortened.append(Note(text, (each.name,), "vertex_intervals() has them all."))
     frame, methods = frame_of(rows, alpha), [method_of(each.method).label for each in rows]
     before: dict[str, Sequence[float]] = {}
     after: dict[str, Sequence[Cell]] = {"rank": ranks, "method": methods * (len(set(methods)) > 1)}
@@ -54,7 +57,7 @@ def summarize(record: Record, alpha: float) -> Report:
         *["The method is as published, with no denoising."] * is_published,
         *_test_legend(rows),
         *["Rank 1 is the largest value, and the rank's interval is in brackets."] * any(ranks),
-        *shortened,
+        *omissions(record.estimates, rows, "vertex_intervals()"),
     ]
     notes: list[Note | str] = [*row_notes(rows), *info.notes]
     return Report(_heading(info), tables, legend, notes, speller_of(info))
@@ -69,6 +72,7 @@ def estimates_table(
     after: Mapping[str, Sequence[Cell]] | None = None,
     estimate: str = "estimate",
     n_named: int = 0,
+    statistic: str = "z",
 ) -> Table:
     """A table of a summary frame, between more columns. Those that no row needs are left out."""
 
@@ -80,7 +84,7 @@ def estimates_table(
     columns: list[tuple[str, Sequence[Cell]]] = [
         *((header, rounded(values)) for header, values in (before or {}).items()),
         *zip(headers, map(rounded, numbers), strict=True),
-        ("P>|z|", list(map(probability, frame.get("pvalue", [])))),
+        (f"P>|{statistic}|", list(map(probability, frame.get("pvalue", [])))),
         *(after or {}).items(),
     ]
     shown = [
@@ -90,6 +94,20 @@ def estimates_table(
     ]
     rows = list(zip(*(cells for _, cells in shown), strict=True))
     return Table(rows, [header for header, _ in shown], list(frame.index), title, n_named)
+
+
+def omissions(
+    estimates: Sequence[Estimate], shown: Sequence[Estimate], where: str
+) -> Iterator[Note]:
+    """A note on each term of which a table shows only some rows."""
+    totals = Counter(each.term.name for each in estimates for _ in each.names)
+    for name, count in Counter(row.term.name for row in shown).items():
+        if count < totals[name]:
+            yield shortened(name, count, totals[name], where)
+
+
+def shortened(term: str, count: int, total: int, where: str) -> Note:
+    return Note(f"the {count} largest of {total:,} are shown.", (term,), f"{where} has them all.")
 
 
 def network_facts(kind: str, n_nodes: int, n_edges: int) -> list[tuple[str, str]]:

@@ -9,19 +9,21 @@ import pandas as pd
 
 from netboot._util.arrays import Ints
 from netboot._util.checks import check_choice, first_few
+from netboot.core.estimate import Estimate, Shape
 from netboot.core.plan import Plan, rows_of
+from netboot.inference.combination import Sum, variance_shares
 from netboot.inference.comparable import check_same_design, check_same_function, have_same_size
 from netboot.inference.record import SavedModel
-from netboot.results.results import BootstrapResults
+from netboot.results.fit_results import FitResults
 from netboot.two_sample.paired import paired_differences
-from netboot.two_sample.results import Difference, TwoSampleResults
+from netboot.two_sample.results import TwoSampleResults
 
 Align = Literal["exact", "intersection"]
 
 
 def two_sample_test(
-    res_a: BootstrapResults,
-    res_b: BootstrapResults,
+    res_a: FitResults,
+    res_b: FitResults,
     paired: bool = False,
     *,
     align: Align = "exact",
@@ -31,8 +33,9 @@ def two_sample_test(
 
     Parameters
     ----------
-    res_a, res_b : BootstrapResults
-        Fits of two networks of one kind, which may differ in size and in sparsity.
+    res_a, res_b : BootstrapResults or RegressionResults
+        Fits of two networks of one kind, which may differ in size and in sparsity. Regressions
+        must have the same response and family.
     paired : bool
         Whether the networks are on the same vertices, which are then aligned by label.
     align : {"exact", "intersection"}
@@ -53,7 +56,7 @@ def two_sample_test(
     >>> bool(nb.two_sample_test(dense, sparse).pvalues["density"] < 0.001)
     True
     """
-    if not (isinstance(res_a, BootstrapResults) and isinstance(res_b, BootstrapResults)):
+    if not (isinstance(res_a, FitResults) and isinstance(res_b, FitResults)):
         raise TypeError("two_sample_test takes two fits, such as NetworkBootstrap(network).fit().")
     check_choice("paired", paired, (True, False))
     check_choice("align", align, get_args(Align))
@@ -77,16 +80,33 @@ def two_sample_test(
                 f"{first.name} depends on the number of vertices, and the networks have {sizes}. "
                 f"Compare {first.term.across_sizes} instead, or choose the other terms with terms=."
             )
-    differences = {first.name: Difference.between(first, second) for first, second in shared}
+    differences = {first.name: _independent(first, second) for first, second in shared}
     own = {first.name: (first.value, second.value) for first, second in shared}
     if not paired:
-        return TwoSampleResults(differences, own, (a, b), None)
+        return TwoSampleResults(list(differences.values()), own, (a, b), None)
     places = _paired_places(a.labels, b.labels, align)
-    differences |= _paired(res_a, res_b, places, differences)
+    for row, joint in _paired(res_a, res_b, places, list(differences)).items():
+        differences[row] = Sum.of_parts(differences[row].term, row, [(1.0, joint)])
     if not len(places[0]) == res_a.nobs == res_b.nobs:
         values = _values_among(res_a.plan, places[0], list(differences))
         own = {row: (values[row], values[row] - each.value) for row, each in differences.items()}
-    return TwoSampleResults(differences, own, (a, b), len(places[0]))
+    return TwoSampleResults(list(differences.values()), own, (a, b), len(places[0]))
+
+
+def _independent(first: Estimate, second: Estimate) -> Sum:
+    """The first less the second, each with the degrees of freedom and skewness of the difference.
+
+    Two variances together are better known than either, and two like skews cancel.
+    """
+    term, parts = replace(first.term, tests_zero=True), [(1.0, first), (-1.0, second)]
+    df = Sum.of_parts(term, first.name, parts).shape.df
+    lean = variance_shares(parts) ** 1.5 @ [first.shape.lean, -second.shape.lean]
+    # A term's own test of no association says nothing about a difference.
+    adjusted = [
+        (sign, replace(each, shape=replace(each.shape, df=df, lean=sign * lean), null=None))
+        for sign, each in parts
+    ]
+    return replace(Sum.of_parts(term, first.name, adjusted), shape=Shape(df=df))
 
 
 def _values_among(plan: Plan | None, places: Ints, rows: Sequence[str]) -> dict[str, float]:
@@ -117,11 +137,8 @@ def _paired_places(first: pd.Index, second: pd.Index, align: Align) -> tuple[Int
 
 
 def _paired(
-    a: BootstrapResults,
-    b: BootstrapResults,
-    places: tuple[Ints, Ints],
-    independent: dict[str, Difference],
-) -> dict[str, Difference]:
+    a: FitResults, b: FitResults, places: tuple[Ints, Ints], rows: Sequence[str]
+) -> dict[str, Estimate]:
     """Rows that it leaves out keep the independent test, which pairing makes conservative."""
     estimates = {}
     # With the vertices fixed, the two fits share no randomness.
@@ -144,11 +161,11 @@ def _paired(
                     f"The vertices {first_few(strays)} are rows in one network and columns in the "
                     "other. Build both with the same mode as rows."
                 )
-        estimates = paired_differences([a.plan, b.plan], places, list(independent))
-    left_out = [row for row in independent if row not in estimates]
+        estimates = paired_differences([a.plan, b.plan], places, rows)
+    left_out = [row for row in rows if row not in estimates]
     if left_out and not len(places[0]) == a.nobs == b.nobs:
         raise ValueError(
             f"{first_few(left_out)} can only be compared between whole fits. Choose the other "
             "terms with terms=, or fit network.subgraph(labels) of each, with the shared labels."
         )
-    return {row: Difference(each) for row, each in estimates.items()}
+    return estimates

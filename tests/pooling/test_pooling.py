@@ -48,10 +48,10 @@ def test_the_fit_maximises_the_likelihood_of_the_residuals(seed):
     tau2 = optimize.minimize_scalar(deviance, bounds=(0, 50), options={"xatol": 1e-9}).x
     table = pd.DataFrame({"y": values, "x": design[:, 1]})
     random, fixed = (smf.wls("y ~ x", table, weights=1 / (variances + t)).fit() for t in (tau2, 0))
-    ours = MetaRegression.fit(design, values, variances)
-    assert ours.tau2 == pytest.approx(tau2, abs=1e-5)
+    ours = MetaRegression.fit(design, values, np.sqrt(variances))
+    assert ours.tau**2 == pytest.approx(tau2, abs=1e-5)
     assert_allclose(ours.params, random.params, atol=1e-5)
-    assert_allclose(ours.covariance, random.cov_params(), atol=1e-5)
+    assert_allclose(ours.factor.T @ ours.factor, random.cov_params(), atol=1e-5)
     assert ours.q == pytest.approx(fixed.ssr)
 
 
@@ -123,7 +123,7 @@ def test_many_networks_give_an_interval_where_one_cannot():
 
 def test_identical_networks_show_no_effect(fits):
     pooled = pool([fits["room 0"]] * 12, "density", "~ treated", ROOMS)
-    assert pooled.pvalues["treated[T.True]"] == 1
+    assert pooled.pvalues["treated[T.True]"] == pytest.approx(1)
     assert pooled.tau2 == 0
     low, high = pooled.conf_int().loc["Intercept"]
     assert low < fits["room 0"].params["density"] < high
