@@ -34,7 +34,7 @@ class Sum(Estimate):
     @classmethod
     def of_parts(cls, term: Traits, name: str, parts: Sequence[Part]) -> Self:
         """Its degrees of freedom are Welch and Satterthwaite's."""
-        inverse_df = variance_shares(parts) ** 2 @ [1 / each.shape.df for _, each in parts]
+        inverse_df = float(variance_shares(parts) ** 2 @ [1 / each.shape.df for _, each in parts])
         return cls(
             term=term,
             names=[name],
@@ -111,7 +111,7 @@ def combine(name: str, parts: Sequence[Part], se: float, is_normal: bool) -> Sum
         if not is_normal and (part.se == 0 or part.term.no_interval)
     ]
     # The estimates that supply the variance also decide how well it is known.
-    inverse_df = variance_shares(parts) @ [1 / each.shape.df for _, each in parts]
+    inverse_df = float(variance_shares(parts) @ [1 / each.shape.df for _, each in parts])
     rest = Estimate(
         term=term,
         names=[name],

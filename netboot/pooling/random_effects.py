@@ -43,7 +43,7 @@ class MetaRegression:
     @classmethod
     def fit(cls, design: Floats, values: Floats, errors: Floats) -> Self:
         """`errors` are the values' standard errors. If they are 0, this is least squares."""
-        unit = max(errors.max(), np.ptp(values)) or 1.0  # So that no square overflows.
+        unit = float(max(errors.max(), np.ptp(values))) or 1.0  # So that no square overflows.
         values, variances = values / unit, (errors / unit) ** 2
         df, tau2 = design.shape[0] - design.shape[1], _reml(design, values, variances)
         total, q, i2, is_rescaled = np.ones(len(values)), np.nan, np.nan, True

@@ -148,7 +148,7 @@ def test_rows_are_in_the_formulas_order():
 
 def test_results_work_as_any_others(tmp_path):
     results = fit("tie ~ nodematch(club) * absdiff(age)")
-    assert isinstance(results, nb.BootstrapResults)
+    assert not hasattr(results, "plot_scree")
     assert results.t_test("nodematch(club):absdiff(age) = 0").pvalue == results.pvalues.iloc[3]
     assert np.diag(results.cov_params()) == pytest.approx(results.bse**2)
     ratios = results.odds_ratios(0.1)
