@@ -17,74 +17,66 @@ _known: WeakKeyDictionary[Any, str] = WeakKeyDictionary()
 
 
 def fingerprint(function: Any) -> str:
-    """Equal for one function, or for two with the same code that read the same values."""
-    # Remembered, since a function may change what it reads, as by counting its calls.
+    """A digest that two functions share only if they have the same code and read equal values."""
+    # The first digest is remembered, since a function may change what it reads, as by counting
+    # its calls.
     with suppress(TypeError):  # Not every callable object can be a weak key.
         if function not in _known:
-            _known[function] = Ingredients().digest(function)
+            _known[function] = _digest(function)
         return _known[function]
-    return Ingredients().digest(function)
+    return _digest(function)
 
 
-class Ingredients:
-    """Spells out a function's code and the values that it reads, and so on for its helpers."""
+def _digest(value: Any) -> str:
+    return hashlib.sha256("\n".join(_spell(value, set())).encode()).hexdigest()
 
-    def __init__(self) -> None:
-        self._seen: set[FunctionType] = set()
 
-    def digest(self, value: Any) -> str:
-        return hashlib.sha256("\n".join(self.of(value)).encode()).hexdigest()
+def _spell(value: Any, seen: set[FunctionType]) -> Iterator[str]:
+    """Write a value out as text: a function as its code and what it reads, and so on in turn."""
+    if isinstance(value, FunctionType) and not _is_from_library(value):
+        if value not in seen:
+            seen.add(value)
+            yield from _spell((value.__code__, value.__defaults__, *_read_by(value)), seen)
+    elif isinstance(value, CodeType):
+        yield from _spell((value.co_code, value.co_names, value.co_consts), seen)
+    elif isinstance(value, tuple):
+        yield f"{len(value)} items"
+        for item in value:
+            yield from _spell(item, seen)
+    elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
+        yield repr((value.dtype, value.shape, value.tobytes()))
+    elif isinstance(value, Number | str | bytes | None):
+        yield repr(value)
+    elif isinstance(value, partial):
+        yield from _spell((value.func, value.args, *sorted(value.keywords.items())), seen)
+    elif isinstance(value, MethodType):
+        yield from _spell((value.__func__, value.__self__), seen)
+    elif isinstance(value, ModuleType):
+        yield value.__name__
+    elif isinstance(value, set | frozenset):
+        yield from sorted(map(repr, value))
+    else:
+        try:
+            yield hashlib.sha256(pickle.dumps(value)).hexdigest()
+        except Exception:  # An object that cannot be pickled may raise any kind of error.
+            yield f"the object at {id(value)}"
 
-    def of(self, value: Any) -> Iterator[str]:
-        if isinstance(value, FunctionType) and self.looks_into(value):
-            if value not in self._seen:
-                self._seen.add(value)
-                yield from self.of((value.__code__, value.__defaults__, *self._read_by(value)))
-        elif isinstance(value, CodeType):
-            yield from self.of((value.co_code, value.co_names, value.co_consts))
-        elif isinstance(value, tuple):
-            yield f"{len(value)} items"
-            for item in value:
-                yield from self.of(item)
-        elif isinstance(value, np.ndarray) and not value.dtype.hasobject:
-            yield repr((value.dtype, value.shape, value.tobytes()))
-        elif isinstance(value, Number | str | bytes | None):
-            yield repr(value)
-        else:
-            yield from self.of_other(value)
 
-    def looks_into(self, value: FunctionType | ModuleType) -> bool:
-        """A library's functions are known by name, which lasts when the library is upgraded."""
-        if isinstance(value, ModuleType):
-            return False
-        module = sys.modules.get(value.__module__)
-        return value.__module__ == "__main__" or getattr(module, value.__name__, None) is not value
+def _is_from_library(function: FunctionType) -> bool:
+    """A library's function is known by its name, which stays when the library is upgraded."""
+    module = sys.modules.get(function.__module__)
+    is_importable = getattr(module, function.__name__, None) is function
+    return is_importable and function.__module__ != "__main__"
 
-    def of_other(self, value: Any) -> Iterator[str]:
-        if isinstance(value, partial):
-            yield from self.of((value.func, value.args, *sorted(value.keywords.items())))
-        elif isinstance(value, MethodType):
-            yield from self.of((value.__func__, value.__self__))
-        elif isinstance(value, ModuleType):
-            yield value.__name__
-        elif isinstance(value, set | frozenset):
-            yield from sorted(map(repr, value))
-        else:
-            try:
-                yield hashlib.sha256(pickle.dumps(value)).hexdigest()
-            except Exception:  # Each object chooses its own way to refuse.
-                yield f"the object at {id(value)}"
 
-    def _read_by(self, function: FunctionType) -> list[Any]:
-        """Its keyword defaults, what it encloses, and the globals that it names."""
-        values: list[Any] = list((function.__kwdefaults__ or {}).items())
-        for cell in function.__closure__ or ():
-            with suppress(ValueError):  # The variable has no value yet.
-                values.append(cell.cell_contents)
-        names, scope = list(_names_in(function.__code__)), function.__globals__
-        named = [scope[name] for name in names if name in scope]
-        modules = [vars(m) for m in named if isinstance(m, ModuleType) and self.looks_into(m)]
-        return values + named + [each[name] for each in modules for name in names if name in each]
+def _read_by(function: FunctionType) -> list[Any]:
+    """A function's keyword defaults, the variables that it encloses, and the globals it names."""
+    values: list[Any] = list((function.__kwdefaults__ or {}).items())
+    for cell in function.__closure__ or ():
+        with suppress(ValueError):  # The variable has no value yet.
+            values.append(cell.cell_contents)
+    scope = function.__globals__
+    return values + [scope[name] for name in _names_in(function.__code__) if name in scope]
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

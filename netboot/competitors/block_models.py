@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from netboot._util.arrays import Floats, Ints, divide_or_zero
-from netboot.compiled.swaps import swap_blocks
+from netboot.compiled.block_swaps import swap_blocks
 from netboot.core.draw import Draw
 from netboot.latent.dimension import MAX_DIM
 from netboot.latent.embedding import embed

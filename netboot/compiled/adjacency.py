@@ -1,6 +1,6 @@
 """Conversions between edge lists, adjacency lists and bit rows.
 
-Indices are cast to unsigned in inner loops, which spares Numba's check for negative ones.
+Bit rows are the adjacency matrix with one bit for each entry, packed into 64-bit words.
 """
 
 import numpy as np
@@ -33,10 +33,17 @@ def bits_above(index: int) -> np.uint64:
 
 
 @inline
+def span(start: int, stop: int) -> np.int64:
+    """The length of a range, signed, since Numba adds signed and unsigned numbers as floats."""
+    return np.int64(stop) - np.int64(start)
+
+
+@inline
 def append_list(heads: Ints, start: int, stop: int, buffer: Ints, used: int) -> int:
     """Copy `heads[start:stop]` to the buffer's end. Both need `VERTICES` places to spare.
 
-    A short list is copied whole, with no branch on its length, so that reads of many overlap.
+    It copies whole vectors and so may run past `stop`. A short list then needs no branch on its
+    length, and the processor can wait for several lists' memory at once.
     """
     length = np.int64(stop) - start
     store(buffer, used, load(heads, start))
@@ -47,6 +54,7 @@ def append_list(heads: Ints, start: int, stop: int, buffer: Ints, used: int) -> 
 
 @kernel
 def fill_bits(first: Ints, second: Ints, rows: Bits) -> None:
+    """Set both bits of each edge."""
     for edge in range(len(first)):
         u, v = np.uint32(first[edge]), np.uint32(second[edge])
         rows[u, v >> 6] |= bit(v)
@@ -88,6 +96,7 @@ def edges_of_lists(indptr: Ints, indices: Ints, first: Ints, second: Ints) -> No
 
 @kernel
 def fill_lists(first: Ints, second: Ints, cursors: Ints, indices: Ints) -> None:
+    """Enter each edge in the lists of both its ends. `cursors` begins as the lists' starts."""
     for edge in range(len(first)):
         u, v = np.uint32(first[edge]), np.uint32(second[edge])
         indices[np.uint64(cursors[u])] = v
@@ -124,7 +133,7 @@ def add_at_ends(ends: Ints, values: Floats | None, sums: Ints | Floats) -> None:
 
 @kernel
 def keep_edges(first: Ints, second: Ints, renamed: Ints, kept: Ints) -> int:
-    """Copy into `kept` the edges whose ends both have a new name that is not negative."""
+    """Copy to `kept` the edges whose ends both have a new number; -1 marks a deleted vertex."""
     count = 0
     for edge in range(len(first)):
         u, v = renamed[np.uint32(first[edge])], renamed[np.uint32(second[edge])]

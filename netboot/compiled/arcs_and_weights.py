@@ -1,10 +1,10 @@
-"""What a drawn pair of vertices gets besides an edge: its arcs, and an observed edge's values."""
+"""Drawing the direction of each drawn edge, and the observed edge whose values it copies."""
 
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.compiled.elementary import row_product
 from netboot.compiled.jit import kernel
+from netboot.compiled.sampling import row_product
 from netboot.compiled.streams import random_word, uniform
 
 
@@ -67,7 +67,11 @@ def pick_donors(
     donors: Ints,
     picked: Ints,
 ) -> None:
-    """Blur each level, read its rank in a table of even steps, and pick a donor near it."""
+    """For each drawn pair, pick a donor: an observed edge whose fitted level has a similar rank.
+
+    The pair's level gets uniform noise of up to `blur`. Its rank among the `donors` is interpolated
+    in `ranks`, which tabulates levels from `lowest` at even steps, and moves by up to `window`.
+    """
     count, last, per_step = len(donors), len(ranks) - 1.001, 1 / step
     for pair in range(len(levels)):
         word = random_word(key, pair)

@@ -1,23 +1,24 @@
-"""Brandes's sums of shortest paths through each vertex, from 32 sources at once.
+"""Betweenness by Brandes's (2001) algorithm, from 32 sources at once.
 
-With σ shortest paths from the source to each vertex, a vertex's `onward` value is 1/σ plus the sum
-of those one step further on. It lies on σ times that sum of the source's paths.
+Let σ(v) count the shortest paths from a source to v, and δ(v) be the source's dependency on v.
+The kernels keep σ in `paths` and (1 + δ) / σ in `onward`. Then δ(v) is σ(v) times the sum of
+`onward` over the vertices that follow v on a shortest path.
 """
 
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.compiled.float_lanes import (
+from netboot.compiled.jit import inline, kernel
+from netboot.compiled.lanes import (
     LANES,
     lanes_below,
-    load_row,
+    load_floats,
     plus,
     repeated,
-    store_row,
+    store,
     times,
+    trailing_zeros,
 )
-from netboot.compiled.jit import inline, kernel
-from netboot.compiled.lanes import trailing_zeros
 
 # Lengths this close are equal, so that rounding does not decide between 1/2 and 1/3 + 1/6.
 _TIE = 1 + 1e-13
@@ -35,7 +36,7 @@ def _sum_rows(
         count += (filled[neighbour] & lanes) != 0
     total = repeated(0.0)
     for index in range(count):
-        total = plus(total, load_row(rows, useful[index]))
+        total = plus(total, load_floats(rows, useful[index] * LANES))
     return total
 
 
@@ -48,15 +49,16 @@ def add_paths_through(
     scores: Floats,
     sources: Ints,
 ) -> None:
-    """Search by levels. A visit is a vertex, and the lanes in which it is at this level.
+    """Add these sources' dependencies to the scores, by breadth-first search.
 
+    Each source has a lane. A visit is a vertex, with the lanes in which it is at the current level.
     A lane is filled only once its level is complete, so the neighbours that have it filled are
     just those of the level before. `scratch` has 3n rows, and `visits` 2 × (32n + 1) places.
     """
     (out_starts, heads), (in_starts, tails), n = leaving, entering, len(scores)
     paths, onward, sums = scratch[:n], scratch[n : 2 * n], scratch[2 * n :]
     for v in range(2 * n):
-        store_row(scratch, v, repeated(0.0))
+        store(scratch, v * LANES, repeated(0.0))
     vertices, lanes = visits[0], visits[1]
     filled, arriving = np.zeros(n, np.uint32), np.zeros(n, np.uint32)
     useful, level_starts = np.empty(n, np.uint32), np.zeros(n + 2, np.int64)
@@ -82,7 +84,7 @@ def add_paths_through(
             w = vertices[visit]
             lanes[visit], arriving[w] = arriving[w], 0
             total = _sum_rows(in_starts, tails, w, lanes[visit], filled, paths, useful)
-            store_row(sums, visit - end, total)
+            store(sums, (visit - end) * LANES, total)
         for visit in range(end, top):
             w, rest = vertices[visit], np.int64(lanes[visit])
             filled[w] |= rest
@@ -91,13 +93,13 @@ def add_paths_through(
                 rest &= rest - 1
                 paths[w, at] = sums[np.uint64(visit - end), at]
 
-    filled = arriving  # All zero again.
+    filled = arriving  # This array is all zero again, so the backward pass can reuse it.
     for back in range(level - 1, 0, -1):
         begin, end = level_starts[back], level_starts[back + 1]
         for visit in range(begin, end):
             u = vertices[visit]
             total = _sum_rows(out_starts, heads, u, lanes[visit], filled, onward, useful)
-            store_row(sums, visit - begin, total)
+            store(sums, (visit - begin) * LANES, total)
         for visit in range(begin, end):
             u, rest, through = vertices[visit], np.int64(lanes[visit]), 0.0
             filled[u] |= rest
@@ -118,9 +120,9 @@ def add_weighted_paths_through(
     n = len(scores)
     on_paths, n_arcs = np.empty(len(indices), np.uint32), np.zeros(LANES + 1, np.int64)
     for u in range(n):
-        own = load_row(distances, u)
+        own = load_floats(distances, u * LANES)
         for slot in range(indptr[u], indptr[u + 1]):
-            other = load_row(distances, indices[slot])
+            other = load_floats(distances, indices[slot] * LANES)
             is_short = lanes_below(plus(own, repeated(lengths[slot])), times(other, repeated(_TIE)))
             on_paths[slot] = is_short & lanes_below(own, other)
             rest = np.int64(on_paths[slot])

@@ -3,17 +3,17 @@
 import numpy as np
 
 from netboot._util.arrays import Bits, Ints
-from netboot.compiled.adjacency import ONE, bit, bits_above
-from netboot.compiled.arcs import Lists, span
+from netboot.compiled.adjacency import ONE, bit, bits_above, span
 from netboot.compiled.jit import inline, kernel
 from netboot.compiled.lanes import popcount, trailing_zeros
+from netboot.compiled.ranked_lists import Lists
 
 
 @kernel
 def _link_above(lists: Lists, u: int, place: Ints, rows: Bits, links: Ints) -> tuple[int, int]:
     """The graph among u's higher neighbours, as bit rows and as (i, j, arc) with i < j.
 
-    Returns its edges and the steps taken, as counts. `place` is scratch space, left as zeros.
+    Returns its number of edges, and the work done. `place` is scratch space, left as zeros.
     """
     starts, upward, heads, _ = lists
     base = np.int64(upward[u])
@@ -27,7 +27,7 @@ def _link_above(lists: Lists, u: int, place: Ints, rows: Bits, links: Ints) -> t
         v = heads[base + i]
         steps += span(upward[v], starts[v + 1])
         for arc in range(upward[v], starts[v + 1]):
-            # Written whether or not it is kept, since a branch here is unpredictable.
+            # The link is written even if it is not kept, since a branch here is unpredictable.
             links[n_links, 0], links[n_links, 1], links[n_links, 2] = i, place[heads[arc]], arc
             n_links += place[heads[arc]] != 0
     for link in range(n_links):

@@ -1,4 +1,4 @@
-"""Connected components: by union–find, or strong ones by search."""
+"""Decompositions of a graph: into connected components, strong components and k-cores."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ def _root(parents: Ints, vertex: np.uint32) -> np.uint32:
 
 @kernel
 def label_components(first: Ints, second: Ints, parents: Ints) -> None:
-    """Turn `parents`, which starts as 0 to n - 1, into the first vertex of each one's component."""
+    """Label each vertex with the first of its component, by union–find. Pass 0 to n - 1."""
     for edge in range(len(first)):
         u, v = parents[np.uint32(first[edge])], parents[np.uint32(second[edge])]
         if u != v:
@@ -29,7 +29,7 @@ def label_components(first: Ints, second: Ints, parents: Ints) -> None:
 
 @kernel
 def label_strong_components(indptr: Ints, indices: Ints, labels: Ints) -> None:
-    """Give each vertex one member of its strong component, by Tarjan's depth-first search."""
+    """Label each vertex with a member of its strong component, by Tarjan's (1972) algorithm."""
     n = len(labels)
     # A vertex's `earliest` is 0 until it is met, and n + 1 once it has its label.
     met, earliest = np.zeros(n, np.uint32), np.zeros(n, np.uint32)
@@ -58,3 +58,26 @@ def label_strong_components(indptr: Ints, indices: Ints, labels: Ints) -> None:
                 while earliest[u] <= n:
                     n_waiting -= 1
                     labels[waiting[n_waiting]], earliest[waiting[n_waiting]] = u, n + 1
+
+
+@kernel
+def peel(indptr: Ints, indices: Ints, order: Ints, starts: Ints, degrees: Ints) -> None:
+    """Lower the degrees to core numbers, by Batagelj and Zaveršnik's (2003) algorithm.
+
+    `order` lists the vertices by rising degree, and those of degree d begin at `starts[d]`.
+    """
+    places = np.empty(len(order), np.uint32)
+    for place in range(len(order)):
+        places[order[place]] = place
+    for place in range(len(order)):
+        u = order[place]
+        for slot in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
+            v = np.uint32(indices[slot])
+            if degrees[v] > degrees[u]:
+                # Swap v to the front of its degree's run, and move the border past it.
+                front = starts[degrees[v]]
+                other = order[front]
+                order[places[v]], order[front] = other, v
+                places[other], places[v] = places[v], front
+                starts[degrees[v]] += 1
+                degrees[v] -= 1

@@ -1,4 +1,4 @@
-"""Wernicke's RAND-ESU: a sample in which all connected vertex sets of one size are as likely."""
+"""Wernicke's (2006) RAND-ESU, which samples all connected vertex sets of one size equally."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Breadth-first search from 512 sources at once, one bit each.
+"""Breadth-first search from 512 sources at once, one bit each (Then et al., 2014).
 
 A vertex's vector holds the sources that have reached it. A source is alive while it still finds
 new vertices, and a vertex that every live source has reached needs no more work.
@@ -102,7 +102,9 @@ def search_lists(
             distance += 1
             budget -= 2 * int(n_changed + volume)
             n_touched = 0
-            if 3 * volume < len(heads):  # A small frontier pushes; a large one is pulled.
+            # A small frontier sends its sources to its neighbours. With a large one, it is quicker
+            # for each vertex to collect them (Beamer, Asanović and Patterson, 2012).
+            if 3 * volume < len(heads):
                 for index in range(n_changed):
                     u = frontier[index]
                     arriving = load(reached, u * WORDS)

@@ -14,6 +14,7 @@ from netboot.compiled.triangles import upward
 
 @kernel
 def fill_dyads(first: Ints, second: Ints, degrees: Ints, starts: Ints, entries: Ints) -> None:
+    """Build the lists of joined pairs from a list of arcs."""
     n = len(degrees)
     for arc in range(len(first)):
         starts[upward(first[arc], second[arc], degrees)[0]] += 1
@@ -41,6 +42,7 @@ def fill_dyads(first: Ints, second: Ints, degrees: Ints, starts: Ints, entries: 
 
 @kernel
 def count_mutual(starts: Ints, entries: Ints, mutual: Ints) -> None:
+    """Count the mutual pairs that each vertex is in."""
     for u in range(len(mutual)):
         own = 0
         for slot in range(starts[u], starts[u + 1]):
@@ -56,7 +58,7 @@ def closed_triads(
 ) -> int:
     """Count each vertex's triangles u, v, w, in the column for their states uv + 4 uw + 16 vw.
 
-    `ahead` has room for the lists of all the vertices in one list.
+    `ahead` is scratch space, large enough for the lists of all of one vertex's listed neighbours.
     """
     states = np.zeros(len(counts), np.uint8)
     for u in range(start, len(counts)):
@@ -104,7 +106,7 @@ def add_open_ends(starts: Ints, entries: Ints, degrees: Ints, column_of: Ints, e
 
 @kernel
 def pair_arcs(first: Ints, second: Ints, n: int, reverse: Ints) -> None:
-    """Give each arc that is returned the place of the arc that returns it."""
+    """For each reciprocated arc, store in `reverse` the index of the opposite arc."""
     starts = np.zeros(n + 1, np.uint32)
     for arc in range(len(first)):
         starts[np.uint32(min(first[arc], second[arc]))] += 1

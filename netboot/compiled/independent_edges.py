@@ -81,8 +81,10 @@ def draw_listed(
 ) -> int:
     """Draw edges between copies of the vertices; return their number, or -1 if they overflow.
 
-    Each list falls in probability, so a walk skips along it at the rate of the last pair seen, and
-    thins (Miller and Hagberg, 2011). Two copies are paired from the list of the later copy.
+    Each vertex's partners are listed by falling probability. So candidates can be drawn by
+    geometric skips at the probability of the last candidate, and each accepted with the ratio of
+    its own probability to that (Miller and Hagberg, 2011). A pair of the i-th copy of one vertex
+    and the j-th of another, with j < i, is drawn from the first one's list.
     """
     waits, uniforms = np.zeros(BATCH, np.float64), np.zeros(BATCH, np.float64)
     scales = -1 / np.log1p(-chances)

@@ -58,7 +58,7 @@ def common_at_pairs(indptr: Ints, indices: Ints, common: Ints, start: int, budge
 def largest_gaps(first: int, rows: Ints, gaps: Ints) -> int:
     """For each two int16 rows i < j, their largest difference outside the columns i and j.
 
-    One call does a few i, and returns the next.
+    One call handles a few values of i, from `first`, and returns the next one.
     """
     n = len(rows)
     stop = min(first + _ROWS_IN_CACHE, n)
@@ -84,7 +84,7 @@ def draw_from_matrix(key: np.uint64, probabilities: Floats, origin: Ints, rows: 
     thresholds, words = np.zeros(width, np.float32), np.zeros(width // 2, np.uint64)
     draws = words.view(np.uint32)
     for i in range(n):
-        # Separate loops, so that each vectorises. A pair gets 24 bits, all that a float32 holds.
+        # The loops are separate so that each is vectorised. A pair gets a float32's 24 random bits.
         chances, start = probabilities[origin[i]], i & ~63
         for j in range(n - start):
             thresholds[j] = chances[np.uint64(origin[np.uint64(start + j)])] * np.float32(2**24)

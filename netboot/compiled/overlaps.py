@@ -1,16 +1,19 @@
-"""What the neighbourhoods of two-mode graphs share. The lists are ranked by degree."""
+"""Four-cycles and nestedness in two-mode graphs, whose vertices are numbered by degree."""
 
 import numpy as np
 
 from netboot._util.arrays import Ints
 from netboot.compiled.adjacency import append_list
-from netboot.compiled.arcs import Lists
 from netboot.compiled.jit import kernel
+from netboot.compiled.ranked_lists import Lists
 
 
 @kernel
 def squares_at_vertices(lists: Lists, ends: Ints, squares: Ints, start: int, budget: int) -> int:
-    """Find each 4-cycle from its highest vertex u, as two paths u-v-w with the same end."""
+    """Count the 4-cycles through each vertex.
+
+    Each is found from its highest vertex u, as two paths u-v-w with the same end.
+    """
     starts, upward, heads, reverse = lists
     paths = np.zeros(len(upward), np.uint32)
     for u in range(start, len(upward)):

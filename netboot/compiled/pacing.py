@@ -1,4 +1,4 @@
-"""Run a kernel that pauses, so that Ctrl-C can stop it."""
+"""Run a long kernel in short calls, so that Ctrl-C can stop it and a progress bar can move."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Group points into a given number of small cells."""
+"""Vector quantisation: group points into a given number of small cells."""
 
 import numpy as np
 
@@ -8,7 +8,10 @@ from netboot.compiled.pacing import run_paced
 
 
 def halve_widest(points: Floats, most: int) -> tuple[Floats, Ints]:
-    """Keep halving the cell of the most scatter; return the cells' means, and each point's cell."""
+    """Split the points into at most `most` cells; return the cells' means, and each point's cell.
+
+    Each step takes the cell and the axis with the largest sum of squares, and cuts at the mean.
+    """
     order, spans = np.arange(len(points)), np.zeros((most, 2), np.int64)
     means, scatters, axes = np.empty((most, points.shape[1])), np.zeros(most), np.zeros(most, int)
     run_paced(_halve, most, "grouping", points, order, means, scatters, axes, spans)

@@ -11,28 +11,30 @@ import numpy as np
 
 from netboot._util.arrays import Bits, Ints
 from netboot.compiled.adjacency import ONE
-from netboot.compiled.jit import inline, lean_kernel
-from netboot.compiled.prefetching import prefetch
+from netboot.compiled.jit import helper, kernel
+from netboot.compiled.lanes import prefetch
 from netboot.compiled.streams import GOLDEN, random_word
 
 _HALF, _LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
 _SIX, _LOW_SIX = np.uint64(6), np.uint64(63)
-# Of so many steps on arcs, the last tries to reverse a 3-cycle, which swaps cannot always do.
+# Swaps alone cannot reach every directed graph, so every fourth step tries to reverse a 3-cycle
+# (Rao, Jana and Bandyopadhyay, 1996).
 CYCLE_PERIOD = 4
+# With a table larger than the processor's cache, memory is fetched this many steps ahead.
 _WORDS_IN_CACHE, _LEAD = 2**16, 8
 
 
-@inline
+@helper
 def _code(u: np.uint64, v: np.uint64, n: np.uint64, is_ordered: bool) -> np.uint64:
     return u * n + v if is_ordered else min(u, v) * n + max(u, v)
 
 
-@inline
+@helper
 def _home(table: Bits, code: np.uint64) -> np.uint64:
     return (code * GOLDEN >> _HALF) & np.uint64(len(table) - 1)
 
 
-@inline
+@helper
 def _slot(table: Bits, code: np.uint64) -> np.uint64:
     """Where the code is, or else the empty slot where it would go. No edge has code 0."""
     slot = _home(table, code)
@@ -41,9 +43,9 @@ def _slot(table: Bits, code: np.uint64) -> np.uint64:
     return slot
 
 
-@lean_kernel
+@helper
 def _remove(table: Bits, code: np.uint64) -> None:
-    """Later codes move back into the gap, or a search for them would stop at it."""
+    """Delete a code. Later codes move back into its slot, or a search for them would stop there."""
     mask = np.uint64(len(table) - 1)
     gap = _slot(table, code)
     slot = (gap + ONE) & mask
@@ -55,22 +57,22 @@ def _remove(table: Bits, code: np.uint64) -> None:
     table[gap] = 0
 
 
-@inline
+@helper
 def _bit_at(table: Bits, code: np.uint64) -> np.uint64:
     return (table[code >> _SIX] >> (code & _LOW_SIX)) & ONE
 
 
-@inline
+@helper
 def _flip(table: Bits, code: np.uint64, amount: np.uint64) -> None:
     table[code >> _SIX] ^= amount << (code & _LOW_SIX)
 
 
-@inline
+@helper
 def _has(table: Bits, is_hashed: bool, code: np.uint64) -> bool:
     return table[_slot(table, code)] != 0 if is_hashed else _bit_at(table, code) != 0
 
 
-@lean_kernel
+@helper
 def _toggle(table: Bits, is_hashed: bool, code: np.uint64) -> None:
     if not is_hashed:
         _flip(table, code, ONE)
@@ -80,14 +82,14 @@ def _toggle(table: Bits, is_hashed: bool, code: np.uint64) -> None:
         table[_slot(table, code)] = code
 
 
-@lean_kernel
+@kernel
 def fill_table(ends: Ints, n: np.uint64, is_ordered: bool, table: Bits, is_hashed: bool) -> None:
     for edge in range(len(ends)):
         code = _code(np.uint64(ends[edge, 0]), np.uint64(ends[edge, 1]), n, is_ordered)
         _toggle(table, is_hashed, code)
 
 
-@lean_kernel
+@kernel
 def rewire(
     key: np.uint64,
     first: int,
@@ -119,32 +121,32 @@ def rewire(
     return int(n_swaps)
 
 
-@inline
+@helper
 def _swap(
     word: np.uint64, ends: Ints, n: np.uint64, is_ordered: bool, table: Bits, is_hashed: bool
 ) -> np.uint64:
-    """Turn two random edges ab and cd into ad and cb, if the graph stays simple. 1 if it does."""
-    flat = ends.flat
+    """Turn two random edges ab and cd into ad and cb, if the graph stays simple; return 1 if so."""
     i, j = _places(word, len(ends), is_ordered)
-    a, b = np.uint64(flat[i ^ ONE]), np.uint64(flat[i])
-    c, d = np.uint64(flat[j ^ ONE]), np.uint64(flat[j])
+    a, b = _ends_at(ends, i)
+    c, d = _ends_at(ends, j)
     ab, cd = _code(a, b, n, is_ordered), _code(c, d, n, is_ordered)
     ad, cb = _code(a, d, n, is_ordered), _code(c, b, n, is_ordered)
     made = np.uint64((a != d) & (c != b))
     if is_hashed:
         made = _swap_codes(table, ab, cd, ad, cb) if made else made
     else:
-        # Written whether or not the swap is made, since a branch here is unpredictable.
+        # The bits are written even if no swap is made, since a branch here is unpredictable.
         made &= ~(_bit_at(table, ad) | _bit_at(table, cb))
         _flip(table, ab, made)
         _flip(table, cd, made)
         _flip(table, ad, made)
         _flip(table, cb, made)
-    flat[i], flat[j] = b ^ (b ^ d) * made, d ^ (b ^ d) * made
+    ends[i >> ONE, i & ONE] = b ^ (b ^ d) * made
+    ends[j >> ONE, j & ONE] = d ^ (b ^ d) * made
     return made
 
 
-@lean_kernel
+@helper
 def _swap_codes(
     table: Bits, ab: np.uint64, cd: np.uint64, ad: np.uint64, cb: np.uint64
 ) -> np.uint64:
@@ -158,15 +160,22 @@ def _swap_codes(
     return ONE
 
 
-@inline
+@helper
 def _places(word: np.uint64, n_edges: int, is_ordered: bool) -> tuple[np.uint64, np.uint64]:
-    """Of two random ends in the flat array. Each edge's other end differs in the last bit."""
+    """The places of two random ends in the flattened array of edges: heads, if it is ordered."""
     n_ends, is_head = np.uint64(2 * n_edges), np.uint64(is_ordered)
     i, j = (word >> _HALF) * n_ends >> _HALF, (word & _LOW_HALF) * n_ends >> _HALF
     return i | is_head, j | is_head
 
 
-@inline
+@helper
+def _ends_at(ends: Ints, place: np.uint64) -> tuple[np.uint64, np.uint64]:
+    """An edge's two vertices, of which the second is at this place in the flattened array."""
+    edge, side = place >> ONE, place & ONE
+    return np.uint64(ends[edge, side ^ ONE]), np.uint64(ends[edge, side])
+
+
+@helper
 def _look_ahead(
     key: np.uint64,
     step: int,
@@ -176,18 +185,19 @@ def _look_ahead(
     table: Bits,
     is_hashed: bool,
 ) -> None:
-    """Ask early for the memory that later steps will probably need, so that they do not wait."""
+    """Prefetch the memory that later steps will read. This halves the time on a large graph."""
     i, j = _places(random_word(key, step + 2 * _LEAD), len(ends), is_ordered)
     prefetch(ends, i)
     prefetch(ends, j)
     i, j = _places(random_word(key, step + _LEAD), len(ends), is_ordered)
-    for tail in (np.uint64(ends.flat[i ^ ONE]), np.uint64(ends.flat[j ^ ONE])):
-        for head in (np.uint64(ends.flat[i]), np.uint64(ends.flat[j])):
+    (a, b), (c, d) = _ends_at(ends, i), _ends_at(ends, j)
+    for tail in (a, c):
+        for head in (b, d):
             code = _code(tail, head, n, is_ordered)
             prefetch(table, _home(table, code) if is_hashed else code >> _SIX)
 
 
-@inline
+@helper
 def _reverse_cycle(
     word: np.uint64, ends: Ints, n: np.uint64, starts: Ints, table: Bits, is_hashed: bool
 ) -> None:
@@ -197,12 +207,12 @@ def _reverse_cycle(
     onward = np.uint64(starts[b + ONE] - starts[b])
     bc = np.uint64(starts[b]) + ((word & _LOW_HALF) * onward >> _HALF)
     c = np.uint64(ends[bc, 1]) if onward else a
-    # Only half the time, or a lone cycle would turn at every step and end as it began.
+    # It turns only half the time, or a lone cycle would turn at every try and end as it began.
     if word & ONE and c != a and _has(table, is_hashed, c * n + a):
         _reverse_if_one_way(ab, bc, ends, n, starts, table, is_hashed)
 
 
-@lean_kernel
+@helper
 def _reverse_if_one_way(
     ab: np.uint64,
     bc: np.uint64,

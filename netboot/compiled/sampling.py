@@ -4,16 +4,25 @@ import numpy as np
 
 from netboot._util.arrays import Bits, Floats, Ints
 from netboot.compiled.adjacency import ONE, bits_above
-from netboot.compiled.elementary import row_product
-from netboot.compiled.jit import arithmetic, kernel
+from netboot.compiled.jit import helper, kernel, reduction
 from netboot.compiled.streams import BATCH, fill_batch, random_word, uniform
 
+# Multiplying by this moves the lowest bit of each of a word's eight bytes into its top byte.
 _GATHER_LOW_BITS = np.uint64(0x0102040810204080)
 
 
-@arithmetic
+@reduction
+def row_product(left: Floats, right: Floats, i: np.unsignedinteger, j: np.unsignedinteger) -> float:
+    """The inner product of row i of `left` and row j of `right`."""
+    total = 0.0
+    for k in range(left.shape[1]):
+        total += left[i, k] * right[j, k]
+    return total
+
+
+@helper
 def _vertex(key: np.uint64, slot: int, n: int) -> np.uint64:
-    # The edges of the same replicate use the key itself.
+    # The key is inverted, because the edges of the same replicate are drawn with the key itself.
     return np.uint64(uniform(~key, slot) * n)
 
 
@@ -119,8 +128,9 @@ def draw_sparse(
 ) -> int:
     """Draw an edge list, for vertices sorted by cell; return its length, or -1 if it overflows.
 
-    Between two cells, skip geometrically at the rate of their bound, then thin to each pair's own
-    probability.
+    No pair between two cells has a probability above their entry in `bounds`. Candidates are drawn
+    with that probability, by geometric skips (Batagelj and Brandes, 2005), and each is then
+    accepted with the ratio of its own probability to the bound.
     """
     waits, uniforms = np.zeros(BATCH, np.float64), np.zeros(BATCH, np.float64)
     count, used = 0, 0

@@ -1,4 +1,4 @@
-"""A sample of the pairs of vertices, with the short paths between the two of each."""
+"""A case-control sample of pairs of vertices, with each pair's paths of two and three edges."""
 
 import numpy as np
 
@@ -84,7 +84,7 @@ def sample_pairs(
                 n_far = _extend(indptr, indices, k, two[k, 0], two[k, 1], three, far, n_far)
                 steps += indptr[k + 1] - indptr[k]
         for k in indices[indptr[u] : indptr[u + 1]]:
-            if passes[k] >= 2:  # Paths that begin with the edge itself would give it away.
+            if passes[k] >= 2:  # A path that uses the pair's own edge must not predict that edge.
                 is_open = passes[u] >= 3
                 three[k, 1] -= (onward[k, 1] - is_open / degree) / (indptr[k + 1] - indptr[k])
                 three[k, 0] -= onward[k, 0] - is_open

@@ -1,21 +1,23 @@
 """Random numbers inside kernels, from the SplitMix64 generator.
 
-Its n-th output is a function of the key and n alone, so loops over it vectorise and any replicate
-can be drawn without the ones before it.
+The generator is Steele, Lea and Flood's (2014). Its n-th output is a function of the key and n
+alone, so loops over it can be vectorised, and a replicate can be drawn without those before it.
 """
 
 import numpy as np
 
 from netboot._util.arrays import Floats
-from netboot.compiled.elementary import logarithm
-from netboot.compiled.jit import arithmetic, inline, kernel
+from netboot.compiled.jit import helper, inline, kernel
 
-# 2⁶⁴ over the golden ratio. Its multiples spread evenly over the words.
+# This is 2⁶⁴ over the golden ratio, whose multiples spread evenly over the 64-bit numbers.
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 BATCH = 256
 
+_ROOT_TWO, _LOG_TWO = np.sqrt(2.0), np.log(2.0)
+_ARTANH_SERIES = tuple(1 / power for power in range(19, 0, -2))
 
-@arithmetic
+
+@helper
 def random_word(key: np.uint64, counter: int) -> np.uint64:
     word = key + np.uint64(counter) * GOLDEN
     word = (word ^ (word >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
@@ -23,7 +25,7 @@ def random_word(key: np.uint64, counter: int) -> np.uint64:
     return word ^ (word >> np.uint64(31))
 
 
-@arithmetic
+@helper
 def uniform(key: np.uint64, counter: int) -> float:
     return np.int64(random_word(key, counter) >> np.uint64(11)) * 2.0**-53
 
@@ -34,9 +36,25 @@ def derive_key(key: np.uint64, purpose: int) -> np.uint64:
     return random_word(random_word(key, -1), purpose)
 
 
+@helper
+def logarithm(x: float) -> float:
+    """The natural logarithm, to double precision, in a form that LLVM can vectorise.
+
+    With x = 2ᵉ m and m within a factor √2 of 1, it is e log 2 + 2 artanh((m - 1) / (m + 1)).
+    Each drawn edge needs one, and the C library's would slow a fit by up to a half.
+    """
+    exponent = (np.float64(x * _ROOT_TWO).view(np.int64) >> 52) - 1023
+    mantissa = x * np.int64((1023 - exponent) << 52).view(np.float64)
+    ratio = (mantissa - 1) / (mantissa + 1)
+    series = 0.0
+    for coefficient in _ARTANH_SERIES:
+        series = series * (ratio * ratio) + coefficient
+    return exponent * _LOG_TWO + 2 * ratio * series
+
+
 @inline
 def fill_batch(key: np.uint64, counter: int, waits: Floats, uniforms: Floats) -> None:
-    """Standard exponential and uniform draws."""
+    """Fill `waits` with standard exponential draws, and `uniforms` with draws from [0, 1)."""
     for index in range(BATCH):
         uniforms[index] = uniform(key, counter + 2 * index)
         waits[index] = -logarithm(1 - uniform(key, counter + 2 * index + 1))

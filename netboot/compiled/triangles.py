@@ -1,9 +1,9 @@
-"""The number of triangles through each vertex."""
+"""The triangles through each vertex, counted or weighted, from bit rows or from an edge list."""
 
 import numpy as np
 
 from netboot._util.arrays import Bits, Floats, Ints
-from netboot.compiled.adjacency import ONE, append_list, bits_above
+from netboot.compiled.adjacency import ONE, append_list, bits_above, span
 from netboot.compiled.jit import inline, kernel
 from netboot.compiled.lanes import (
     VERTICES,
@@ -17,21 +17,20 @@ from netboot.compiled.lanes import (
     zeros,
 )
 from netboot.compiled.pacing import run_paced
-from netboot.compiled.prefetching import prefetch
 
 
 def triangles_of_bits(rows: Bits, triangles: Ints) -> None:
-    run_paced(_close_bits, len(rows), "triangles", rows, triangles)
+    run_paced(_count_in_bits, len(rows), "triangles", rows, triangles)
 
 
 def triangles_of_edges(first: Ints, second: Ints, degrees: Ints, triangles: Ints) -> None:
-    starts, heads, _ = upward_lists(first, second, degrees, None)
+    starts, heads, _ = _upward_lists(first, second, degrees, None)
     run_paced(
-        _close_lists, len(degrees), "triangles", starts, heads, np.empty_like(heads), triangles
+        _count_in_lists, len(degrees), "triangles", starts, heads, np.empty_like(heads), triangles
     )
 
 
-def upward_lists(
+def _upward_lists(
     first: Ints, second: Ints, degrees: Ints, weights: Floats | None
 ) -> tuple[Ints, Ints, Floats]:
     """Point each edge at its end of higher degree, so that no list is long, even at a hub."""
@@ -56,7 +55,7 @@ def codegree(rows: Bits, u: int | np.uint32, v: int | np.uint32) -> int:
 
 
 @kernel
-def _close_bits(rows: Bits, triangles: Ints, start: int, budget: int) -> int:
+def _count_in_bits(rows: Bits, triangles: Ints, start: int, budget: int) -> int:
     n_words = rows.shape[1]
     for u in range(start, len(rows)):
         if budget <= 0:
@@ -108,7 +107,7 @@ def _fill_upward(
 
 
 @kernel
-def _close_lists(
+def _count_in_lists(
     starts: Ints, heads: Ints, ahead: Ints, triangles: Ints, start: int, budget: int
 ) -> int:
     marked = np.zeros(len(triangles), np.uint8)
@@ -119,7 +118,6 @@ def _close_lists(
         for slot in range(starts[u], starts[u + 1]):
             v = heads[slot]
             marked[v] = 1
-            prefetch(heads, starts[heads[slot + VERTICES]])  # The spare places hold zeros.
             n_ahead = append_list(heads, starts[v], starts[v + 1], ahead, n_ahead)
         budget -= 1 + n_ahead
         closed = 0
@@ -142,7 +140,7 @@ def _close_lists(
 def remove_vertices(
     indptr: Ints, indices: Ints, deleted: Ints, degrees: Ints, triangles: Ints
 ) -> None:
-    """Take some distinct vertices out of every degree and count of triangles, their own too."""
+    """Update the degrees and the counts of triangles for the deletion of some distinct vertices."""
     is_left, marked = np.ones(len(degrees), np.uint8), np.zeros(len(degrees), np.uint8)
     for u in deleted:
         is_left[u] = degrees[u] = triangles[u] = 0
@@ -158,3 +156,51 @@ def remove_vertices(
                 triangles[v] -= common
         for v in neighbours:
             marked[v] = 0
+
+
+def weigh_in_bits(first: Ints, second: Ints, weights: Floats, rows: Bits, sums: Floats) -> None:
+    """For each vertex, sum over its edges their weight times their number of triangles."""
+    run_paced(_weigh_bits, len(first), "triangles", first, second, weights, rows, sums)
+
+
+def weigh_in_lists(first: Ints, second: Ints, weights: Floats, degrees: Ints, sums: Floats) -> None:
+    """The sums of `weigh_in_bits`, for a sparse graph."""
+    lists = _upward_lists(first, second, degrees, weights)
+    run_paced(_weigh_lists, len(degrees), "triangles", *lists, sums)
+
+
+@kernel
+def _weigh_bits(
+    first: Ints, second: Ints, weights: Floats, rows: Bits, sums: Floats, start: int, budget: int
+) -> int:
+    stop = min(start + 1 + budget * WORDS // rows.shape[1], len(first))
+    for edge in range(start, stop):
+        u, v = np.uint32(first[edge]), np.uint32(second[edge])
+        amount = codegree(rows, u, v) * weights[edge]
+        sums[u] += amount
+        sums[v] += amount
+    return stop
+
+
+@kernel
+def _weigh_lists(
+    starts: Ints, heads: Ints, weights: Floats, sums: Floats, start: int, budget: int
+) -> int:
+    after_arc_to = np.zeros(len(sums), np.uint32)
+    for u in range(start, len(sums)):
+        if budget <= 0:
+            return u
+        for uv in range(starts[u], starts[u + 1]):
+            after_arc_to[heads[uv]] = uv + 1
+        for uv in range(starts[u], starts[u + 1]):
+            v = heads[uv]
+            budget -= 1 + int(span(starts[v], starts[v + 1]))
+            for vw in range(starts[v], starts[v + 1]):
+                if after_arc_to[heads[vw]]:
+                    uw = np.uint32(after_arc_to[heads[vw]] - 1)
+                    sums[u] += weights[uv] + weights[uw]
+                    sums[v] += weights[uv] + weights[vw]
+                    sums[heads[vw]] += weights[uw] + weights[vw]
+        for uv in range(starts[u], starts[u + 1]):
+            after_arc_to[heads[uv]] = 0
+    return len(sums)

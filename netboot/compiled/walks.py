@@ -1,4 +1,4 @@
-"""The limits of long walks: PageRank, and the leading eigenvector.
+"""PageRank by Gauss–Seidel iteration, and the leading eigenvector by the power method.
 
 Each kernel takes the lists of arcs that enter each vertex, and their weights or None. Its items
 for `run_paced` are its steps, and it skips the rest once it has converged.
@@ -10,7 +10,7 @@ from netboot._util.arrays import Floats, Ints
 from netboot.compiled.adjacency import inflow
 from netboot.compiled.jit import kernel, reduction
 
-# More than PageRank ever needs. An eigenvector that needs more is left to a Krylov method.
+# PageRank always converges sooner. An eigenvector that needs more steps is left to ARPACK.
 MAX_STEPS = 500
 _PLAIN_STEPS = 30
 
@@ -72,8 +72,8 @@ def power_steps(
     for step in range(start, stop):
         for v in range(n):
             product[v] = inflow(indptr, indices, weights, vector, v)
-        # Keeping some of the old vector stops it from swinging between two modes for ever. That
-        # slows all other graphs, which are mostly done before it starts.
+        # On a periodic graph the iteration cycles for ever, unless the matrix is shifted by keeping
+        # some of the old vector. A shift slows other graphs, so it starts once most have converged.
         state[0], state[1] = _advance(vector, product, 0.25 if step >= _PLAIN_STEPS else 0.0)
         if state[1] <= tolerance:
             return MAX_STEPS

@@ -7,16 +7,22 @@ together, where Dijkstra's would scan it once for each.
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.compiled.float_lanes import (
+from netboot.compiled.adjacency import blank_rows
+from netboot.compiled.jit import kernel
+from netboot.compiled.lanes import (
     LANES,
     lanes_below,
-    load_row,
+    load_floats,
     plus,
     repeated,
     smaller,
-    store_row,
+    store,
 )
-from netboot.compiled.jit import kernel
+
+
+def float_rows(n_rows: int) -> Floats:
+    """Zeroed rows with a float for each source, aligned to a cache line."""
+    return blank_rows(n_rows, 64 * LANES).view(np.float64)
 
 
 @kernel
@@ -39,7 +45,7 @@ def shorten_paths(
     front, back = state[0], state[1]
     if front == back:
         for v in range(n):
-            store_row(distances, v, repeated(np.inf))
+            store(distances, v * LANES, repeated(np.inf))
         front, back = 0, len(sources)
         for lane in range(back):
             distances[sources[lane], lane] = 0.0
@@ -51,11 +57,11 @@ def shorten_paths(
         u = queue[front]
         front = front + 1 if front < n else 0
         is_queued[u] = 0
-        own = load_row(distances, u)
+        own = load_floats(distances, u * LANES)
         for slot in range(np.uint64(indptr[u]), np.uint64(indptr[u + 1])):
             w = np.uint32(indices[slot])
-            offered, known = plus(own, repeated(lengths[slot])), load_row(distances, w)
-            store_row(distances, w, smaller(offered, known))
+            offered, known = plus(own, repeated(lengths[slot])), load_floats(distances, w * LANES)
+            store(distances, w * LANES, smaller(offered, known))
             joins = (lanes_below(offered, known) != 0) & (is_queued[w] == 0)
             queue[np.uint64(back)] = w
             is_queued[w] |= joins

@@ -14,8 +14,6 @@ import pandas as pd
 
 from netboot._util.arrays import Flags, Floats, Ints
 from netboot._util.threads import ignoring_warnings
-from netboot.compiled import table_fields
-from netboot.io.large_tables import parse_regular
 from netboot.io.source import quote_line
 from netboot.io.spelling import (
     INTEGER,
@@ -30,8 +28,6 @@ from netboot.network.end_columns import named_ends
 _SEPARATORS = ("\t", ";", ",", "|", " ")
 _N_SAMPLED_LINES = 200
 _CHUNK = 2**17
-# Below this, loading the compiled parser takes longer than it saves.
-_MIN_COMPILED_BYTES = 2**24
 # networkx's write_edgelist ends each line with a dictionary of the edge's attributes.
 _EDGE_DICTIONARY = re.compile(r"(?<=[ \t,;])\{(?:'[^{\n]*)?\}$", re.MULTILINE)
 _REMARK_AFTER_NUMBERS = re.compile(r"^( *\d+(?:[ \t,;]+[\d.]+)+)[ \t]+[#%].*", re.MULTILINE)
@@ -51,7 +47,6 @@ class Table:
     comments: list[str]
     notes: list[str]
     _parsed: dict[tuple[int, ...], pd.DataFrame] = field(default_factory=dict)
-    _is_known_unpadded: bool = False
 
     @property
     def width(self) -> int:
@@ -117,7 +112,7 @@ class Table:
 
     def has_padded_numbers(self) -> bool:
         """Whether a field starts with 0 and another digit, which a number would not keep."""
-        for start in () if self._is_known_unpadded else range(0, len(self.data), _CHUNK):
+        for start in range(0, len(self.data), _CHUNK):
             chunk = np.frombuffer(self.data, np.uint8)[start : start + _CHUNK + 2]
             before, after = chunk[:-2], chunk[2:]
             is_start = (before < ord(".")) | (before == self.sep.encode()[-1])
@@ -131,16 +126,11 @@ class Table:
         stream = io.BytesIO(self.data)
         for _ in range(self.line_numbers[first_row] - 1):
             stream.readline()
-        frame = None
-        if len(self.data) >= _MIN_COMPILED_BYTES and self.is_filled_column.all():
-            kinds = self._kinds(first_row, as_text)
-            frame = parse_regular(self.data, stream.tell(), self.sep, kinds)
-        self._is_known_unpadded = frame is not None
-        frame = self._parse_with_pandas(stream, as_text) if frame is None else frame
+        frame = self._read_rows(stream, as_text)
         frame.index = pd.RangeIndex(first_row, first_row + len(frame))
         return frame
 
-    def _parse_with_pandas(self, stream: io.BytesIO, as_text: Collection[int]) -> pd.DataFrame:
+    def _read_rows(self, stream: io.BytesIO, as_text: Collection[int]) -> pd.DataFrame:
         kept = np.flatnonzero(self.is_filled_column)
         try:
             # A column of numbers and text is fine: `distinct_texts` takes both.
@@ -169,13 +159,6 @@ class Table:
             frame = frame[kept].set_axis(range(len(kept)), axis="columns")
         return frame
 
-    def _kinds(self, first_row: int, as_text: Collection[int]) -> Ints:
-        """What each column holds, if the rest is like the sample."""
-        kinds = np.where(self.holds_integers(first_row), table_fields.INTEGER, table_fields.REAL)
-        kinds[~self.is_number[first_row:].all(axis=0)] = table_fields.TEXT
-        kinds[list(as_text)] = table_fields.TEXT
-        return kinds
-
     def _refuse_stray_fields(self) -> None:
         width = len(self.is_filled_column)
         blank = np.flatnonzero(~self.is_filled_column).tolist()
@@ -193,14 +176,7 @@ def distinct_texts(*columns: pd.Series) -> tuple[Ints, np.ndarray]:
 
     Code -1 stands for a blank cell, so the last text is empty if there is one.
     """
-    if all(isinstance(column.dtype, pd.CategoricalDtype) for column in columns):
-        codes, values = np.concatenate([c.cat.codes for c in columns]), columns[0].cat.categories
-        is_used = np.zeros(len(values), bool)
-        is_used[codes] = True
-        if not is_used.all():
-            codes, values = (np.cumsum(is_used) - 1)[codes], values[is_used]
-    else:
-        codes, values = pd.factorize(np.concatenate([c.to_numpy(object) for c in columns]))
+    codes, values = pd.factorize(np.concatenate([c.to_numpy(object) for c in columns]))
     texts = list(map(tidy, map(str, values.tolist())))
     return codes, np.array([*texts, ""] if (codes < 0).any() else texts, object)
 

@@ -3,8 +3,7 @@
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints, divide_or_zero
-from netboot.compiled.triangles import remove_vertices
-from netboot.compiled.weighted_triangles import weigh_in_bits, weigh_in_lists
+from netboot.compiled.triangles import remove_vertices, weigh_in_bits, weigh_in_lists
 from netboot.motifs import triads
 from netboot.network.graph import Graph
 from netboot.network.incidence import neighbour_degrees, sums_at_ends

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from netboot.compiled import arcs
+from netboot.compiled import ranked_lists
 from netboot.compiled.dyads import add_across_arcs
 from netboot.motifs.motif import Edges, components, vertices_of
 from netboot.motifs.quotients import POINT, Block, Pattern
@@ -160,7 +160,9 @@ class Homomorphisms:
             return sums
         if side == BARE_SQUARE and bits_find_squares_faster(graph):
             walks = np.zeros(graph.n, np.int64)
-            run_kernel(arcs.closed_four_walks_of_bits, graph.n, graph.bits, graph.degrees, walks)
+            run_kernel(
+                ranked_lists.closed_four_walks_of_bits, graph.n, graph.bits, graph.degrees, walks
+            )
             return walks
         return ranked(graph).sums_from(self._of_side(side))
 
@@ -181,13 +183,17 @@ class Homomorphisms:
         if fold.shape == "clique":
             return 2 * arc_four_cliques(graph)
         if fold.shape == "triangle":
-            return lists.on_arcs(arcs.over_triangles, *sides) if sides else arc_triangles(graph)
+            return (
+                lists.on_arcs(ranked_lists.over_triangles, *sides)
+                if sides
+                else arc_triangles(graph)
+            )
         # Besides the true cycles u-a-b-v there are the walks with a = v, with b = u, and with both.
         if not sides:
             repeating = lists.at_heads(graph.degrees) + lists.at_tails(graph.degrees) - 1
             return arc_squares(graph) + repeating
         (far,) = sides
-        sums = lists.on_arcs(arcs.over_squares, far)
+        sums = lists.on_arcs(ranked_lists.over_squares, far)
         backward = lists.reversed(far)
         sums += lists.at_heads(lists.sums_from(far))
         sums += lists.at_tails(lists.sums_from(backward))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from netboot._util.arrays import Ints
-from netboot.compiled import arcs, cliques, two_steps
+from netboot.compiled import cliques, five_vertex_counts, ranked_lists
 from netboot.compiled.lanes import VERTICES
 from netboot.compiled.pacing import run_paced
 from netboot.motifs.motif import C4, DIAMOND, Motif
@@ -42,8 +42,8 @@ class Ranked:
         )
         upward, heads, reverse = blank
         # Kernels read whole vectors, which may reach past the last list.
-        self.lists = arcs.Lists(starts, upward, heads[: self.n_arcs], reverse)
-        arcs.fill_ranked(*graph.csr, self.order, self.rank, self.lists)
+        self.lists = ranked_lists.Lists(starts, upward, heads[: self.n_arcs], reverse)
+        ranked_lists.fill_ranked(*graph.csr, self.order, self.rank, self.lists)
 
     def on_arcs(self, kernel: Callable[..., int], *arguments: Any) -> Ints:
         values = np.zeros(self.n_arcs, np.int64)
@@ -91,8 +91,10 @@ def arc_triangles(graph: Graph) -> Ints:
 def _upward_triangles(graph: Graph) -> Ints:
     """The triangles on each edge, on its upward arc alone."""
     if graph.is_dense:
-        return ranked(graph).on_arcs(arcs.arc_triangles_of_bits, ranked(graph).order, graph.bits)
-    return ranked(graph).on_arcs(arcs.arc_triangles)
+        return ranked(graph).on_arcs(
+            ranked_lists.arc_triangles_of_bits, ranked(graph).order, graph.bits
+        )
+    return ranked(graph).on_arcs(ranked_lists.arc_triangles)
 
 
 def _diamonds(graph: Graph) -> int:
@@ -104,7 +106,7 @@ def _diamonds(graph: Graph) -> int:
 
 @per_graph
 def arc_squares(graph: Graph) -> Ints:
-    return ranked(graph).on_edges(arcs.arc_squares)
+    return ranked(graph).on_edges(ranked_lists.arc_squares)
 
 
 @per_graph
@@ -115,7 +117,7 @@ def arc_four_cliques(graph: Graph) -> Ints:
 
 @per_graph
 def closed_five_walks(graph: Graph) -> Ints:
-    return ranked(graph).on_vertices(two_steps.closed_five_walks)
+    return ranked(graph).on_vertices(five_vertex_counts.closed_five_walks)
 
 
 @per_graph
@@ -132,12 +134,14 @@ def _near_cliques(graph: Graph) -> Ints:
 
 @per_graph
 def _common_neighbours(graph: Graph) -> Ints:
-    return ranked(graph).on_vertices(two_steps.common_neighbourhoods, False, rows=3)[0] // 2
+    return (
+        ranked(graph).on_vertices(five_vertex_counts.common_neighbourhoods, False, rows=3)[0] // 2
+    )
 
 
 @per_graph
 def _among_common_neighbours(graph: Graph) -> Ints:
-    return ranked(graph).on_vertices(two_steps.common_neighbourhoods, True, rows=3) // 2
+    return ranked(graph).on_vertices(five_vertex_counts.common_neighbourhoods, True, rows=3) // 2
 
 
 COUNTED_DIRECTLY: dict[Motif, Callable[[Graph], Ints]] = {
@@ -151,6 +155,6 @@ COUNTED_DIRECTLY: dict[Motif, Callable[[Graph], Ints]] = {
 
 # On a sparse graph these totals cost far less than each vertex's share, and every fit needs them.
 SPARSE_TOTALS: dict[Motif, Callable[[Graph], int]] = {
-    C4: per_graph(lambda graph: ranked(graph).on_vertices(arcs.count_squares).sum()),
+    C4: per_graph(lambda graph: ranked(graph).on_vertices(ranked_lists.count_squares).sum()),
     DIAMOND: per_graph(_diamonds),
 }

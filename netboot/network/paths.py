@@ -11,8 +11,7 @@ from netboot._util.progress import for_each
 from netboot.compiled import betweenness, distances, weighted_distances
 from netboot.compiled.adjacency import blank_rows
 from netboot.compiled.components import label_components, label_strong_components
-from netboot.compiled.float_lanes import LANES, float_rows
-from netboot.compiled.lanes import WIDTH, WORDS
+from netboot.compiled.lanes import LANES, WIDTH, WORDS
 from netboot.compiled.pacing import run_paced
 from netboot.network.graph import Graph
 from netboot.network.incidence import Side, degrees_on, incident, per_graph
@@ -86,7 +85,8 @@ def paths_through(graph: Graph, weighted: bool) -> Floats:
         _search_weighted(graph, sources, "out", add)
         return scores
     leaving, entering = incident(graph, "out")[:2], incident(graph, "in")[:2]
-    scratch, visits = float_rows(3 * graph.n), np.empty((2, LANES * graph.n + 1), np.uint32)
+    scratch = weighted_distances.float_rows(3 * graph.n)
+    visits = np.empty((2, LANES * graph.n + 1), np.uint32)
     add = partial(betweenness.add_paths_through, leaving, entering, scratch, visits, scores)
     for_each(add, _batches(sources), "paths")
     return scores
@@ -188,7 +188,7 @@ def _search_weighted(
     graph: Graph, sources: Ints, side: Side, use: Callable[[Ints, Floats], None]
 ) -> None:
     """Hand each batch of sources to `use`, with a table of their distances to each vertex."""
-    lists, rows = _with_lengths(graph, side), float_rows(graph.n)
+    lists, rows = _with_lengths(graph, side), weighted_distances.float_rows(graph.n)
     queue, state = np.empty(graph.n + 1, np.uint32), np.zeros(2, np.int64)
 
     def search(batch: Ints) -> None:

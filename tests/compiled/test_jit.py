@@ -1,38 +1,35 @@
-"""Cached kernels are used exactly when nothing that they are made of has changed."""
+"""Cached kernels are used only while no file of their package has changed."""
 
-import gc
 import importlib
-import os
-import subprocess
+import shutil
 import sys
 
+import numba
 import pytest
-from numba import TypingError
+
+from netboot.compiled import jit
 
 KERNEL = """
-from netboot.compiled.jit import kernel
 from package import helpers
 from package.helpers import OFFSET, scaled
+from package.jit import kernel
 
 @kernel
 def compute(x):
     return scaled(x) + OFFSET + helpers.last()
 """
 HELPERS = """
-from netboot.compiled.jit import inline
-from netboot.compiled.jit import kernel
+from package.jit import helper, inline, kernel
 
 OFFSET = 100
-FACTOR = 2
-UNUSED = 1
 
-@inline
+@helper
 def inner(x):
     return x + 0
 
 @inline
 def scaled(x):
-    return FACTOR * inner(x)
+    return 2 * inner(x)
 
 @kernel
 def last():
@@ -42,8 +39,10 @@ def last():
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Import the package afresh, and give its result and whether that came from the cache."""
+    """Import a small package afresh, and give its result and whether that came from the cache."""
     (folder := tmp_path / "package").mkdir()
+    shutil.copy(jit.__file__, folder)
+    (folder / "__init__.py").touch()
     (folder / "main.py").write_text(KERNEL)
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
@@ -55,47 +54,32 @@ def run(tmp_path, monkeypatch):
             compute = importlib.import_module("package.main").compute
             return compute(5), bool(compute.stats.cache_hits)
         finally:
-            for name in ("package", "package.main", "package.helpers"):
-                del sys.modules[name]
+            for name in ("package", "package.jit", "package.main", "package.helpers"):
+                sys.modules.pop(name, None)
 
     return run
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "result", "is_cached"),
-    [
-        ("x + 0", "x + 1", 1112, False),
-        ("FACTOR = 2", "FACTOR = 3", 1115, False),
-        ("OFFSET = 100", "OFFSET = 200", 1210, False),
-        ("return 1000", "return 2000", 2110, False),
-        ("UNUSED = 1", "UNUSED = 2\n\n", 1110, True),
-    ],
+    ("old", "new", "result"),
+    [("x + 0", "x + 1", 1112), ("= 100", "= 200", 1210), ("return 1000", "return 2000", 2110)],
 )
-def test_a_change_in_another_file(run, old, new, result, is_cached):
+def test_a_change_in_another_file_is_compiled(run, old, new, result):
     assert run(HELPERS) == (1110, False)
-    assert run(HELPERS.replace(old, new)) == (result, is_cached)
+    assert run(HELPERS) == (1110, True)
+    assert run(HELPERS.replace(old, new)) == (result, False)
 
 
-def test_kernels_compile_when_numba_is_told_not_to(tmp_path):
-    program = """
-import networkx as nx, numba, netboot as nb
-print(nb.evaluate(nx.karate_club_graph(), "triangles")["triangles"])
-def own(): pass
-print(numba.njit(own) is own)
-"""
-    settings = {"NUMBA_DISABLE_JIT": "1", "NUMBA_CACHE_DIR": str(tmp_path)}
-    printed = subprocess.check_output([sys.executable, "-c", program], env=os.environ | settings)
-    assert printed.split() == [b"45.0", b"True"]
+def test_kernels_run_where_no_cache_folder_can_be_made(run, tmp_path, monkeypatch):
+    # A file in the folder's place stops even the superuser, whom permissions do not.
+    (obstacle := tmp_path / "package" / "__pycache__").touch()
+    monkeypatch.setattr(numba.config, "CACHE_DIR", "")
+    for variable in ("HOME", "XDG_CACHE_HOME"):
+        monkeypatch.setenv(variable, str(obstacle))
+    assert run(HELPERS) == run(HELPERS) == (1110, False)
 
 
-@pytest.mark.parametrize("collects", [True, False])
-def test_compiling_leaves_the_garbage_collector_as_it_was(run, collects):
-    (gc.enable if collects else gc.disable)()
-    try:
+def test_disabling_the_compiler_is_refused(run, monkeypatch):
+    monkeypatch.setattr(numba.config, "DISABLE_JIT", True)
+    with pytest.raises(ImportError, match="NUMBA_DISABLE_JIT"):
         run(HELPERS)
-        assert gc.isenabled() == collects
-        with pytest.raises(TypingError):
-            run(HELPERS.replace("x + 0", "x + 'text'"))
-        assert gc.isenabled() == collects
-    finally:
-        gc.enable()

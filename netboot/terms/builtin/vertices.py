@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints, divide_or_zero
-from netboot.compiled.cores import peel
+from netboot.compiled.components import peel
 from netboot.compiled.pacing import run_paced
 from netboot.compiled.walks import MAX_STEPS, pagerank_steps
 from netboot.core.draw import Draw

@@ -3,8 +3,9 @@
 import numpy as np
 
 from netboot._util.arrays import Ints
-from netboot.compiled.arcs import Lists, span
+from netboot.compiled.adjacency import span
 from netboot.compiled.jit import inline, kernel
+from netboot.compiled.ranked_lists import Lists
 
 
 @kernel

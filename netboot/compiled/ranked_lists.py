@@ -1,7 +1,7 @@
 """Sums along the edges, triangles and 4-cycles of a graph.
 
-An arc is an edge with a direction. The kernels add into an array that the caller has zeroed.
-Those that take a `start` and a `budget` are for `run_paced`.
+Each edge is stored as two arcs, one in either direction. Numbering the vertices by degree, and
+finding each subgraph from its lowest or highest vertex, is Chiba and Nishizeki's (1985) method.
 """
 
 from typing import NamedTuple
@@ -9,10 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from netboot._util.arrays import Bits, Ints
-from netboot.compiled.adjacency import append_list
-from netboot.compiled.jit import inline, kernel
+from netboot.compiled.adjacency import append_list, span
+from netboot.compiled.jit import kernel
 from netboot.compiled.lanes import VERTICES, WORDS
-from netboot.compiled.prefetching import prefetch
 from netboot.compiled.triangles import codegree
 
 
@@ -23,9 +22,9 @@ class Lists(NamedTuple):
     """
 
     starts: Ints
-    upward: Ints  # each vertex's first arc to a higher vertex
+    upward: Ints  # Each vertex's first arc to a higher vertex.
     heads: Ints
-    reverse: Ints  # the arc in the other direction
+    reverse: Ints  # For each arc, the arc in the other direction.
 
 
 @kernel
@@ -35,11 +34,6 @@ def fill_ranked(indptr: Ints, indices: Ints, order: Ints, rank: Ints, lists: Lis
     for u in range(len(order)):
         upward[u] = starts[u]
     for u in range(len(order)):
-        # On a large graph every read misses the cache, so the next vertices' are started early.
-        soon, later = order[min(u + 2, len(order) - 1)], order[min(u + 6, len(order) - 1)]
-        prefetch(indices, indptr[later])
-        for slot in range(indptr[soon], indptr[soon + 1]):
-            prefetch(rank, indices[slot])
         for slot in range(indptr[order[u]], indptr[order[u] + 1]):
             v = rank[indices[slot]]
             heads[upward[v]] = u
@@ -51,12 +45,6 @@ def fill_ranked(indptr: Ints, indices: Ints, order: Ints, rank: Ints, lists: Lis
             back = upward[heads[arc]]
             upward[heads[arc]] += 1
             reverse[arc], reverse[back] = back, arc
-
-
-@inline
-def span(start: int, stop: int) -> np.int64:
-    """The length of a range, signed, since Numba adds signed and unsigned numbers as floats."""
-    return np.int64(stop) - np.int64(start)
 
 
 @kernel
@@ -79,6 +67,7 @@ def arc_triangles_of_bits(
 def closed_four_walks_of_bits(
     rows: Bits, degrees: Ints, walks: Ints, start: int, budget: int
 ) -> int:
+    """The closed walks of four steps from each vertex: its sum of squared codegrees."""
     steps = 0
     for u in range(start, len(rows)):
         if steps > budget:
@@ -192,9 +181,6 @@ def count_squares(lists: Lists, counts: Ints, start: int, budget: int) -> int:
         if steps > budget:
             return u
         n_ends = squares = 0
-        soon = min(u + 2, len(upward) - 1)
-        for uv in range(starts[soon], upward[soon]):
-            prefetch(heads, starts[heads[uv]])
         for uv in range(starts[u], upward[u]):
             n_ends = append_list(heads, starts[heads[uv]], reverse[uv], ends, n_ends)
         for end in range(n_ends):
