@@ -42,6 +42,43 @@ def teams(rng):
     return 1 - 0.997 * 0.3 ** (members.T @ members)
 
 
+def hyperbolic(rng):
+    """Krioukov et al.'s model: popular vertices reach further around a circle."""
+    popularity, gaps = np.minimum(1 + rng.pareto(2, 100), 8), _distances(rng.random((100, 1)))
+    return 1 / (1 + (np.minimum(gaps, 1 - gaps) * 130 / np.outer(popularity, popularity)) ** 2.5)
+
+
+def nested(rng):
+    """Groups of six, in departments of 24."""
+    groups, departments = (np.equal.outer(*[np.arange(96) // size] * 2) for size in (6, 24))
+    factors = rng.gamma(8, 1 / 8, 96)
+    return np.select([groups, departments], [0.7, 0.12], 0.008) * np.outer(factors, factors)
+
+
+def lattice(rng):
+    """Kleinberg's small world: a square lattice, with ties that fall off as a power of distance."""
+    points = np.indices((10, 10)).reshape(2, -1).T + rng.normal(0, 0.15, (100, 2))
+    return 0.8 * np.maximum(_distances(points), 1) ** -3.5
+
+
+def interests(rng):
+    """Each vertex mixes five interests, and ties grow with the square of their overlap."""
+    mixtures = rng.dirichlet([0.25] * 5, 90)
+    return 0.005 + 0.7 * (mixtures @ mixtures.T) ** 2
+
+
+def classroom(rng):
+    """Thin data: 25 pupils on a line."""
+    effects = rng.normal(0, 0.5, 25)
+    return expit(0.8 + effects[:, None] + effects - 3 * _distances(rng.standard_normal((25, 1))))
+
+
+def core(rng):
+    """A dense core, and a periphery with about two ties each."""
+    coreness = np.where(np.arange(110) < 15, 1.6, -1.9) + rng.normal(0, 0.4, 110)
+    return expit(coreness[:, None] + coreness - 1.7 - _distances(rng.standard_normal((110, 1))) / 2)
+
+
 def _undirected(probabilities, rng):
     drawn = np.triu(rng.random(probabilities.shape) < probabilities, 1)
     return nb.Network(drawn + drawn.T)
@@ -88,6 +125,9 @@ def two_mode(rng):
 # Each takes a NumPy generator, fixes the probabilities, and gives a function that draws the edges.
 UNDIRECTED = {
     each.__name__: partial(undirected, each)
-    for each in (beta200, logistic, dcsbm6, sharp, ring, teams)
+    for each in (
+        *(beta200, logistic, dcsbm6, sharp, ring, teams),
+        *(hyperbolic, nested, lattice, interests, classroom, core),
+    )
 }
 FIXED = UNDIRECTED | {each.__name__: each for each in (directed, weighted, two_mode)}
