@@ -1,1 +1,1 @@
-"""The distance and neighbours models of the edges, and the choice among the models."""
+"""The spectral, distance and neighbours models of the edges, and the choice among them."""

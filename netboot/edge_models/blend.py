@@ -1,4 +1,4 @@
-"""Models that give each pair a probability of its own: distance, neighbours and their blends."""
+"""The model that draws networks from a blend of fitted log-odds, of one model or of several."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,27 +9,27 @@ from netboot._util.arrays import Floats
 from netboot.core.draw import Draw
 from netboot.edge_models.case_control import PairSample
 from netboot.edge_models.distance_model import DistanceFit
-from netboot.edge_models.held_out import PairFit, fitters
+from netboot.edge_models.held_out import LogitFit, fitters
+from netboot.edge_models.independent_edges import IndependentEdges
 from netboot.edge_models.moment_matching import Adjustment
 from netboot.edge_models.orientation import OrientedSampler
-from netboot.edge_models.probabilities import PairModel
 from netboot.latent.denoising import Embedder
 from netboot.network.graph import Graph
 from netboot.samplers.edge_values import with_edge_values
 from netboot.samplers.sampler import Sampler, resample_strata
 
-# Beyond these numbers of pairs, unlikely ones are sampled, and each stands for those left out.
+# A network with more pairs than both of these allow is drawn on a weighted sample of its pairs.
 _PAIRS_FOR_EACH_EDGE, _PAIRS_ALWAYS = 30, 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
-class PairwiseModel:
-    """A weighted sum of fitted logits, adjusted to the network. Direction is drawn afterwards."""
+class BlendedModel:
+    """A weighted sum of log-odds, matched to the network's moments. Direction is drawn last."""
 
     graph: Graph
-    parts: list[tuple[float, PairFit]]
+    parts: list[tuple[float, LogitFit]]
     adjustment: Adjustment
-    edges: PairModel
+    edges: IndependentEdges
 
     @classmethod
     def fit(cls, graph: Graph, weights: dict[str, float], embed: Embedder) -> Self:
@@ -38,15 +38,15 @@ class PairwiseModel:
         parts = [(weight, fitters(embed)[name](pairs)) for name, weight in weights.items()]
         logits = _blend(parts, pairs)
         adjustment = Adjustment.fit(pairs, logits)
-        return cls(graph, parts, adjustment, adjustment.pair_model(pairs, logits))
+        return cls(graph, parts, adjustment, adjustment.edges(pairs, logits))
 
-    def chances(self, pairs: PairSample) -> Floats:
+    def probabilities(self, pairs: PairSample) -> Floats:
         """The probabilities of some of the graph's pairs."""
-        return self.adjustment.chances(pairs, _blend(self.parts, pairs))
+        return self.adjustment.probabilities(pairs, _blend(self.parts, pairs))
 
     def sampler(self, n_nodes: int | None) -> Sampler:
         self.edges.check_size(n_nodes or self.graph.n)
-        sampler: Sampler = _PairSampler(self.graph, self.edges, n_nodes)
+        sampler: Sampler = _BlendSampler(self.graph, self.edges, n_nodes)
         if self.graph.directed:
             sampler = OrientedSampler(sampler, self.graph)
         return with_edge_values(sampler, self.graph)
@@ -62,9 +62,9 @@ class PairwiseModel:
 
 
 @dataclass(frozen=True)
-class _PairSampler:
+class _BlendSampler:
     graph: Graph
-    edges: PairModel
+    edges: IndependentEdges
     n_nodes: int | None
 
     def draw(self, key: np.uint64) -> Draw:
@@ -72,7 +72,7 @@ class _PairSampler:
         return Draw(self.edges.draw(key, origin), origin)
 
 
-def _blend(parts: list[tuple[float, PairFit]], pairs: PairSample) -> Floats:
+def _blend(parts: list[tuple[float, LogitFit]], pairs: PairSample) -> Floats:
     logits = np.zeros(len(pairs), np.float32)
     for weight, fit in parts:
         logits += weight * fit.logits(pairs)

@@ -1,4 +1,7 @@
-"""All edges of a graph and a weighted sample of its other pairs, which stands for all of them."""
+"""A case-control sample of a graph's pairs: all edges, and a weighted sample of the other pairs.
+
+Raftery, Niu, Hoff and Yeung (2012) fit latent space models to such a sample.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,14 +14,14 @@ from netboot._util.progress import resume
 from netboot.compiled import short_paths
 from netboot.network.graph import Graph
 
-# Paths avoid the largest hubs where following them would take more steps than this.
+# Paths through the largest hubs are not counted if that would take more steps than these allow.
 _STEPS_FOR_EACH_EDGE, _STEPS_ALWAYS = 3000, 2e9
 _BUFFER = 2**20
 
 
 @dataclass(frozen=True, eq=False)
 class PairSample:
-    """Pairs of an undirected graph, most often those that short paths join.
+    """Pairs of an undirected graph. Those that short paths join are the likeliest to be sampled.
 
     Attributes
     ----------
@@ -39,10 +42,11 @@ class PairSample:
     def of(
         cls, graph: Graph, size: float, held_out: Graph | None = None, row_share: float = 1.0
     ) -> Self:
-        """About `size` pairs or fewer; or those of them that begin at a share of the vertices."""
+        """Sample at most about `size` pairs, whose first vertex is in a random `row_share`."""
         n, rng = graph.n, np.random.default_rng(0)
         rows = np.flatnonzero(rng.random(n) < row_share)
-        # Flows over two and three edges, and Chung-Lu probabilities, each sum to the edges.
+        # A pair's chance is the rate times the sum of its two flows and its Chung–Lu probability.
+        # Over all pairs, each of those three adds up to about the number of edges.
         rate = size / (3 * graph.n_edges + n)
         if graph.n_pairs <= size:
             rate = 2.0 * (2 * graph.n_edges + n)  # Even two isolates then have a chance above 1.
@@ -93,10 +97,10 @@ class PairSample:
         all_pairs = totals[0] ** 2 / 2 if graph.modes is None else totals[0] * totals[1]
         return sizes[self.first] * sizes[self.second] * np.float32(graph.n_edges / all_pairs)
 
-    def thinned(self, is_case: Flags, others_each: float, most_cases: float = np.inf) -> Self:
-        """A sample of at most `most_cases` cases, and `others_each` other pairs for each."""
+    def thinned(self, is_case: Flags, controls_each: float, most_cases: float = np.inf) -> Self:
+        """A sample of at most `most_cases` cases, and `controls_each` other pairs for each case."""
         masses = (self.chung_lu() + self.paths[1] + self.paths[3]) * self.weights
-        scale = others_each * is_case.sum() / max(masses[~is_case].sum(), 1e-9)
+        scale = controls_each * is_case.sum() / max(masses[~is_case].sum(), 1e-9)
         chances = np.where(is_case, 1, np.minimum(scale * masses, 1))
         chances *= min(most_cases / max(is_case.sum(), 1), 1.0)
         kept = np.flatnonzero(np.diff(np.floor(np.cumsum(chances, dtype=float)), prepend=0))
@@ -106,7 +110,7 @@ class PairSample:
 
 
 def _longest_paths(graph: Graph) -> Ints:
-    """For each vertex, the latest edge of a path that may leave it: the third, or less at hubs."""
+    """For each vertex, the most edges that a counted path has on leaving it: 3, or less at hubs."""
     degrees = graph.degrees.astype(float)
     budget = _STEPS_FOR_EACH_EDGE * graph.n_edges + _STEPS_ALWAYS
     order = np.argsort(degrees, kind="stable")

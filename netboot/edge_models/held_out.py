@@ -1,4 +1,4 @@
-"""Weigh the models of edge probabilities by how well they predict edges that they did not see."""
+"""Cross-validation: weigh the models of the edges by how well they predict held-out edges."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -9,59 +9,51 @@ from typing import Protocol, Self
 import numpy as np
 import pandas as pd
 
-from netboot._util.arrays import Floats
+from netboot._util.arrays import Flags, Floats
 from netboot._util.progress import for_each
 from netboot.edge_models.case_control import PairSample
 from netboot.edge_models.distance_model import DistanceFit
-from netboot.edge_models.neighbours_model import NeighbourRegression, fit_logistic
+from netboot.edge_models.neighbours_model import NeighboursFit, fit_logistic
+from netboot.edge_models.spectral_model import SpectralFit
 from netboot.latent.denoising import Embedder
-from netboot.latent.embedding import Embedding
 from netboot.network.graph import Graph
-from netboot.samplers.edge_levels import products
 
 NAMES = ("spectral", "distance", "neighbours")
-_FOLDS = 10
-_MIN_HELD_OUT = 250
+# Folds are held out in turn until so many edges have been, which on a large network takes one.
+_FOLDS, _ENOUGH_HELD_OUT = 10, 250
+# The spectral model is the fastest and has the theory. It is kept unless a blend adds this much to
+# the log-likelihood for each held-out edge.
+_MIN_GAIN = 0.02
+# The sizes of the case-control samples, for fitting and for scoring.
 _PAIRS_FOR_EACH_EDGE, _MIN_PAIRS = 15, 50_000
-_OTHERS_FOR_EACH_HELD_OUT = 15
-# The spectral model is the fastest and has the theory, so a blend must gain this much
-# log-likelihood: in all, which chance seldom gives, and for each held-out edge.
-_MIN_GAIN, _MIN_GAIN_EACH = 5.0, 0.02
-# A model joins a blend only if it adds this much: in all, and for each held-out edge.
-_PRICE, _PRICE_EACH = 1.0, 0.004
-# On more edges than this, a sample first shows whether the spectral model has a rival at all.
+_CONTROLS_FOR_EACH_HELD_OUT = 15
+# Above this many edges, a sample first shows whether the spectral model has a rival at all.
 _SCREENED_EDGES = 20_000
-# The share of a spectral probability that comes from the degrees, since it may be 0 itself.
-_BY_DEGREES = 0.05
 
 
-class PairFit(Protocol):
+class LogitFit(Protocol):
     def logits(self, pairs: PairSample) -> Floats:
-        """The log-odds of an edge, for pairs of the graph that it was fitted to."""
+        """The log-odds of an edge, for pairs of the graph that the model was fitted to."""
 
 
-@dataclass(frozen=True)
-class _SpectralFit:
-    embedding: Embedding
-
-    def logits(self, pairs: PairSample) -> Floats:
-        positions, signs = self.embedding.positions, self.embedding.signs
-        own = products(positions * signs, positions, pairs.first, pairs.second).clip(0)
-        chances = np.minimum((1 - _BY_DEGREES) * own + _BY_DEGREES * pairs.chung_lu(), 0.95)
-        return np.log(chances / (1 - chances)).astype(np.float32)
-
-
-def fitters(embed: Embedder) -> dict[str, Callable[[PairSample], PairFit]]:
+def fitters(embed: Embedder) -> dict[str, Callable[[PairSample], LogitFit]]:
+    """The function that fits each model, by the model's name."""
     return {
-        "spectral": lambda pairs: _SpectralFit(embed(pairs.graph)),
+        "spectral": lambda pairs: SpectralFit(embed(pairs.graph)),
         "distance": DistanceFit.fit,
-        "neighbours": NeighbourRegression.fit,
+        "neighbours": NeighboursFit.fit,
     }
 
 
 @dataclass(frozen=True)
-class Contest:
-    """Each model's log-likelihood for each held-out edge, and the weights of the chosen logits."""
+class CrossValidation:
+    """The outcome of stacking (Wolpert, 1992): a logistic regression on the models' log-odds.
+
+    Attributes
+    ----------
+    scores : each model's log-likelihood for each held-out edge.
+    weights : the slopes of the chosen models.
+    """
 
     scores: dict[str, float]
     weights: dict[str, float]
@@ -70,35 +62,36 @@ class Contest:
     def of(cls, graph: Graph, embed: Embedder) -> Self:
         if graph.n_edges > _SCREENED_EDGES:
             share = _SCREENED_EDGES / graph.n_edges
-            screen = cls._between(graph, embed, ("spectral", "neighbours"), share)
+            screen = cls._among(graph, embed, ("spectral", "neighbours"), share)
             if screen.choice == "spectral":
                 return screen
-        return cls._between(graph, embed, NAMES, 1.0)
+        return cls._among(graph, embed, NAMES, 1.0)
 
     @classmethod
-    def _between(cls, graph: Graph, embed: Embedder, names: Sequence[str], share: float) -> Self:
+    def _among(cls, graph: Graph, embed: Embedder, names: Sequence[str], share: float) -> Self:
         fits = [fitters(replace(embed, rough=True))[name] for name in names]
         folds = np.random.default_rng(0).permutation(graph.n_edges) % _FOLDS
-        n_folds = min(math.ceil(_MIN_HELD_OUT * _FOLDS / graph.n_edges), _FOLDS)
+        n_folds = min(math.ceil(_ENOUGH_HELD_OUT * _FOLDS / graph.n_edges), _FOLDS)
         tables = for_each(
             lambda fold: _predictions(graph, folds == fold, fits, share), range(n_folds), "choosing"
         )
         is_held_out, pair_weights, *rows = np.hstack(tables)
         logits, count = dict(zip(names, rows, strict=True)), max(int(is_held_out.sum()), 1)
-        slopes, likelihoods = {}, {}
+        slopes, scores = {}, {}
         for size in range(1, len(names) + 1):
             for members in combinations(names, size):
                 features = np.array([logits[name] for name in members])
-                found, likelihoods[members] = fit_logistic(features, is_held_out > 0, pair_weights)
-                slopes[members] = found[1:]
-        price = max(_PRICE, _PRICE_EACH * count)
+                coefficients, likelihood = fit_logistic(features, is_held_out > 0, pair_weights)
+                slopes[members], scores[members] = coefficients[1:], likelihood / count
+        # The best regression with no negative slope is the best of these.
         allowed = [each for each in slopes if each == ("spectral",) or slopes[each].min() > 0]
-        best = max(allowed, key=lambda members: likelihoods[members] - price * len(members))
-        scores = {name: likelihoods[name,] / count for name in names}
-        if likelihoods[best] - likelihoods["spectral",] < max(_MIN_GAIN, _MIN_GAIN_EACH * count):
-            return cls(scores, {"spectral": 1.0})
-        scores |= {"blend": likelihoods[best] / count} if len(best) > 1 else {}
-        return cls(scores, dict(zip(best, slopes[best].tolist(), strict=True)))
+        best = max(allowed, key=scores.__getitem__)
+        shown = {name: scores[name,] for name in names}
+        if scores[best] < shown["spectral"] + _MIN_GAIN:
+            return cls(shown, {"spectral": 1.0})
+        if len(best) > 1:
+            shown["blend"] = scores[best]
+        return cls(shown, dict(zip(best, slopes[best].tolist(), strict=True)))
 
     @property
     def choice(self) -> str:
@@ -112,8 +105,8 @@ class Contest:
         return pd.DataFrame({"score": self.scores, "weight": shares}, index=names)
 
 
-def split_edges(graph: Graph, is_held_out: np.ndarray) -> tuple[Graph, Graph]:
-    """The graph without some edges, and the graph of those."""
+def split_edges(graph: Graph, is_held_out: Flags) -> tuple[Graph, Graph]:
+    """The graph of the edges that are kept, and the graph of those that are held out."""
     kept, held_out = (
         Graph(graph.n, modes=graph.modes, edges=tuple(ends[which] for ends in graph.edges))
         for which in (~is_held_out, is_held_out)
@@ -123,19 +116,19 @@ def split_edges(graph: Graph, is_held_out: np.ndarray) -> tuple[Graph, Graph]:
 
 def _predictions(
     graph: Graph,
-    is_held_out: np.ndarray,
-    fits: Sequence[Callable[[PairSample], PairFit]],
+    is_held_out: Flags,
+    fits: Sequence[Callable[[PairSample], LogitFit]],
     share: float,
 ) -> Floats:
-    """Rows for the pairs to predict: whether each is an edge, its weight, and each fit's logit.
+    """A column for each pair to predict: whether it is an edge, its weight, and each fit's logit.
 
-    Holding out a pair with no edge changes no fit, so all such pairs enter at a tenth of their
-    weight.
+    Holding out a pair with no edge would change no fit. So all such pairs are predicted in every
+    fold, with a tenth of their weight.
     """
     training, held_out = split_edges(graph, is_held_out)
     size = max(_PAIRS_FOR_EACH_EDGE * graph.n_edges, _MIN_PAIRS)
     pairs = PairSample.of(training, size, held_out, share)
     unseen = pairs[np.flatnonzero(~pairs.is_edge)]
-    unseen = unseen.thinned(unseen.is_held_out, _OTHERS_FOR_EACH_HELD_OUT)
+    unseen = unseen.thinned(unseen.is_held_out, _CONTROLS_FOR_EACH_HELD_OUT)
     weights = np.where(unseen.is_held_out, 1.0, unseen.weights / _FOLDS)
     return np.array([unseen.is_held_out, weights, *(fit(pairs).logits(unseen) for fit in fits)])

@@ -1,13 +1,12 @@
-"""Adjust fitted logits until draws have the network's degrees, clustering and path lengths.
+"""Adjust fitted log-odds until drawn networks have the observed degrees, clustering and paths.
 
-Predictions hedge: they are less extreme than the true probabilities, so networks drawn from them
-have too few triangles and too many shortcuts. A factor on all logits, the sharpness, restores the
-triangles. A shift in the logits of the pairs that no short path joins restores the path lengths.
+Fitted probabilities are less extreme than the true ones, so networks drawn from them have too few
+triangles and too many shortcuts. Two parameters correct this: the sharpness, which multiplies all
+log-odds, and a factor on the odds of the pairs that no short path joins. They are estimated by the
+method of simulated moments (McFadden, 1989). docs/latent-models.md gives the criterion.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -17,184 +16,154 @@ from netboot._util.progress import for_each
 from netboot.compiled.independent_edges import expected_degrees
 from netboot.core.draw import Draw
 from netboot.edge_models.case_control import PairSample
-from netboot.edge_models.probabilities import PairModel
+from netboot.edge_models.independent_edges import IndependentEdges
 from netboot.network import paths
 from netboot.network.graph import Graph
 from netboot.samplers.sampler import fixed_keys
 from netboot.terms.two_mode_counts import Squares, ThreeEdgePaths
 
-_FIRST_PASSES, _PASSES = 4, 8
-_DAMPING = 0.6
-_EDGES_IN_ALL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 12, 160
-_SHARPNESS_STEP, _LEAST_SHARPNESS, _MOST_SHARPNESS = 1.3, 0.7, 2.85
-# Fewer shortcuts first lengthen the paths, and then split the network and shorten them again. So
-# all of these are tried.
-_FAR_SHIFTS = (1.0, -1.0, -2.5, -4.0, -6.0)
-# A moment need be no closer than these shares of its spread over the draws, and of its value.
-_OF_SPREAD, _OF_VALUE = 0.4, 0.01
-# So large a logarithm of the sharpness, or so large a shift, costs as much as missing by that much.
-_PRIOR_SPREADS = np.array([0.7, 3.0])
+# The parameters are the logarithm of the sharpness, and the factor for far pairs.
+_UNADJUSTED = np.array([0.0, 1.0])
+_BOUNDS = np.array([np.log(0.7), 0.01]), np.array([np.log(4.0), 3.0])
+# The first derivatives are secants to these points, which are far enough to show through the noise.
+_PROBES = np.array([[0.3, 1.0], [0.0, 0.01]])
+# A weak penalty keeps a parameter that changes neither moment from wandering to a bound.
+_PRIOR_SD = 2.0
+# The moments of a large network hardly vary, so this share of their value is added to their scale.
+_RELATIVE_SCALE = 0.01
+_MAX_STEPS, _NEGLIGIBLE_GAIN = 3, 0.1
+_EDGES_IN_ALL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 16, 120
+# Both ends of a pair move at once, so a full Newton step on each degree would overshoot.
+_DEGREE_PASSES, _DAMPING = 6, 0.6
 
 
 @dataclass(frozen=True, eq=False)
 class Adjustment:
-    """A pair's log-odds are sharpness × (logit - centre), and any shift for being far apart.
+    """The odds of a pair are exp(sharpness × (logit − centre)), times a factor for each end.
 
-    The odds are then multiplied by a factor of each end.
+    If no path of up to three edges joins the pair, they are also multiplied by `far_factor`.
     """
 
     centre: float
     factors: Floats
     sharpness: float = 1.0
-    far_shift: float = 0.0
+    far_factor: float = 1.0
 
     @classmethod
     def fit(cls, pairs: PairSample, logits: Floats) -> "Adjustment":
         graph, centre = pairs.graph, float(logits[pairs.is_edge].mean())
         start = cls(centre, np.full(graph.n, np.exp(centre / 2)))
-        start, moments = start.with_degrees(pairs, logits, graph.degrees + 0.1, _FIRST_PASSES)
-        search = _Search(pairs, logits, _denoised_degrees(graph, moments), _moments(graph))
-        best = search.over_sharpness(search.trial(start), counted=np.array([1, 0]))
-        if abs(best.gaps[1]) > 1:
-            best = search.over_sharpness(search.over_shifts(best), counted=np.ones(2))
-        return best.adjustment
+        start, degree_moments = start.with_degrees(pairs, logits, graph.degrees + 0.1)
+        return _minimise(_Criterion(pairs, logits, start, shrunken_degrees(graph, degree_moments)))
 
-    def chances(self, pairs: PairSample, logits: Floats) -> Floats:
+    def probabilities(self, pairs: PairSample, logits: Floats) -> Floats:
         factors = self.factors.astype(np.float32)
         odds = self._odds(pairs, logits) * factors[pairs.first] * factors[pairs.second]
         return odds / (1 + odds)
 
-    def pair_model(self, pairs: PairSample, logits: Floats) -> PairModel:
-        """A sampled pair also takes the probability of those that it stands for."""
-        graph, chances = pairs.graph, pairs.weights * self.chances(pairs, logits)
-        return PairModel(graph.n, pairs.first, pairs.second, chances, graph.modes)
+    def edges(self, pairs: PairSample, logits: Floats) -> IndependentEdges:
+        """What draws the edges. A sampled pair takes the probability of all that it stands for."""
+        graph, probabilities = pairs.graph, pairs.weights * self.probabilities(pairs, logits)
+        return IndependentEdges(graph.n, pairs.first, pairs.second, probabilities, graph.modes)
 
     def with_degrees(
-        self, pairs: PairSample, logits: Floats, degrees: Floats, n_passes: int
+        self, pairs: PairSample, logits: Floats, degrees: Floats
     ) -> tuple[Self, Floats]:
-        """With factors that give these mean degrees; and each degree's last mean and variance."""
+        """A copy with these expected degrees, and the mean and the variance of each degree."""
         odds, factors = self._odds(pairs, logits), self.factors.copy()
         moments = np.empty((len(factors), 2))
 
-        def improve(_: int) -> None:
+        def newton_step(_: int) -> None:
             moments[:] = 1e-12
             expected_degrees(pairs.first, pairs.second, pairs.weights, odds, factors, moments)
             means, variances = moments.T
             steps = _DAMPING * np.log(degrees / means) * means / variances
             np.clip(factors * np.exp(steps.clip(-2, 2)), 1e-10, 1e10, out=factors)
 
-        for_each(improve, range(n_passes), "matching")
+        for_each(newton_step, range(_DEGREE_PASSES), "matching")
         return replace(self, factors=factors), moments
 
     def _odds(self, pairs: PairSample, logits: Floats) -> Floats:
-        shifts = pairs.is_far * np.float32(self.far_shift)
+        shifts = pairs.is_far * np.float32(np.log(self.far_factor))
         return np.exp((self.sharpness * (logits - self.centre) + shifts).clip(-40, 20))
 
 
-@dataclass(frozen=True, eq=False)
-class _Trial:
-    """An adjustment, and how far its draws' moments are from the observed ones."""
+class _Criterion:
+    """A sum of four squares: the standardised errors of two moments, and two penalties."""
 
-    adjustment: Adjustment
-    errors: Floats
-    tolerances: Floats
+    def __init__(
+        self, pairs: PairSample, logits: Floats, start: Adjustment, degrees: Floats
+    ) -> None:
+        self.pairs, self.logits, self.degrees = pairs, logits, degrees
+        count = _EDGES_IN_ALL_DRAWS // pairs.graph.n_edges
+        self.keys = fixed_keys(min(max(count, _FEWEST_DRAWS), _MOST_DRAWS))
+        self.observed = _moments(pairs.graph)
+        self.best, drawn = self._simulate(_UNADJUSTED, start)
+        self.scales = np.hypot(drawn.std(axis=0), _RELATIVE_SCALE * self.observed) + 1e-9
+        self.unadjusted = self._residuals(_UNADJUSTED, drawn)
+        self._lowest = self.unadjusted @ self.unadjusted
 
-    @property
-    def gaps(self) -> Floats:
-        return self.errors / self.tolerances
+    def residuals(self, parameters: Floats) -> Floats:
+        """The four terms before squaring. `best` keeps the best adjustment that was tried."""
+        adjustment, drawn = self._simulate(parameters, self.best)
+        residuals = self._residuals(parameters, drawn)
+        if residuals @ residuals < self._lowest:
+            self.best, self._lowest = adjustment, residuals @ residuals
+        return residuals
 
-    @property
-    def numbers(self) -> Floats:
-        settings = np.log(self.adjustment.sharpness), self.adjustment.far_shift
-        return np.r_[settings, self.errors, self.tolerances]
+    def _residuals(self, parameters: Floats, drawn: Floats) -> Floats:
+        errors = (drawn.mean(axis=0) - self.observed) / self.scales
+        return np.r_[errors, (parameters - _UNADJUSTED) / _PRIOR_SD]
 
-
-@dataclass(frozen=True, eq=False)
-class _Search:
-    pairs: PairSample
-    logits: Floats
-    degrees: Floats
-    observed: Floats
-
-    @cached_property
-    def _keys(self) -> np.ndarray:
-        count = _EDGES_IN_ALL_DRAWS // self.pairs.graph.n_edges
-        return fixed_keys(min(max(count, _FEWEST_DRAWS), _MOST_DRAWS))
-
-    def trial(self, near: Adjustment, **changes: float) -> _Trial:
-        adjustment = self._moved(near, **changes)
-        model = adjustment.pair_model(self.pairs, self.logits)
-        drawn = for_each(lambda key: _moments(model.draw(key)), self._keys, "matching")
-        tolerances = np.hypot(_OF_SPREAD * np.std(drawn, axis=0), _OF_VALUE * self.observed) + 1e-9
-        return _Trial(adjustment, np.mean(drawn, axis=0) - self.observed, tolerances)
-
-    def over_sharpness(self, start: _Trial, counted: Floats) -> _Trial:
-        """Step outwards for as long as the best lies at an end of what was tried."""
-        trials, end = [start], -1 if start.errors[0] < 0 else 0
-        while True:
-            near = trials[end].adjustment
-            sharpness = near.sharpness * _SHARPNESS_STEP ** (1 if end else -1)
-            sharpness = min(max(sharpness, _LEAST_SHARPNESS), _MOST_SHARPNESS)
-            if np.isclose(sharpness, near.sharpness):
-                break
-            trials.insert(len(trials) if end else 0, self.trial(near, sharpness=sharpness))
-            if 0 < (place := _best_place(trials, counted)) < len(trials) - 1:
-                break
-            end = -1 if place else 0
-        return self._between(trials, _best_place(trials, counted))
-
-    def over_shifts(self, start: _Trial) -> _Trial:
-        trials = [start]
-        for shift in _FAR_SHIFTS:
-            near = min(trials, key=lambda each: abs(each.adjustment.far_shift - shift))
-            trials.append(self.trial(near.adjustment, far_shift=shift))
-            if shift < 0 and trials[-1].errors[1] * start.errors[1] < 0:
-                break
-        trials.sort(key=lambda each: each.adjustment.far_shift)
-        return self._between(trials, _best_place(trials, counted=np.array([0, 1])))
-
-    def _between(self, trials: Sequence[_Trial], place: float) -> _Trial:
-        (log_sharpness, shift), errors, tolerances = _interpolated(trials, place)
-        near = trials[round(place)].adjustment
-        moved = self._moved(near, sharpness=float(np.exp(log_sharpness)), far_shift=float(shift))
-        return _Trial(moved, errors, tolerances)
-
-    def _moved(self, near: Adjustment, **changes: float) -> Adjustment:
-        moved = replace(near, **changes)  # type: ignore[arg-type]
-        return moved.with_degrees(self.pairs, self.logits, self.degrees, _PASSES)[0]
+    def _simulate(self, parameters: Floats, near: Adjustment) -> tuple[Adjustment, Floats]:
+        """The adjustment with these parameters, and the moments of each network that it draws."""
+        sharpness, far_factor = float(np.exp(parameters[0])), float(parameters[1])
+        adjustment = replace(near, sharpness=sharpness, far_factor=far_factor)
+        adjustment, _ = adjustment.with_degrees(self.pairs, self.logits, self.degrees)
+        edges = adjustment.edges(self.pairs, self.logits)
+        drawn = for_each(lambda key: _moments(edges.draw(key)), self.keys, "matching")
+        return adjustment, np.array(drawn)
 
 
-def _interpolated(trials: Sequence[_Trial], places: float | Floats) -> list[Floats]:
-    """The settings, the errors and the tolerances, at fractional places in a row of trials."""
-    columns = np.transpose([each.numbers for each in trials])
-    table = np.transpose([np.interp(places, range(len(trials)), each) for each in columns])
-    return np.split(table, 3, axis=-1)
+def _minimise(criterion: _Criterion) -> Adjustment:
+    """Take Gauss–Newton steps within the bounds, with Broyden's update of the Jacobian."""
+    from scipy.optimize import lsq_linear
+
+    point, residuals = _UNADJUSTED, criterion.unadjusted
+    if residuals @ residuals < _NEGLIGIBLE_GAIN:
+        return criterion.best
+    changes = np.array([criterion.residuals(probe) - residuals for probe in _PROBES])
+    jacobian = np.linalg.solve(_PROBES - point, changes).T
+    for _ in range(_MAX_STEPS):
+        step = lsq_linear(jacobian, jacobian @ point - residuals, _BOUNDS, "bvls").x - point
+        predicted = residuals + jacobian @ step
+        if residuals @ residuals - predicted @ predicted < _NEGLIGIBLE_GAIN:
+            break
+        point = point + step
+        residuals = criterion.residuals(point)
+        jacobian += np.outer(residuals - predicted, step) / (step @ step)
+    return criterion.best
 
 
-def _best_place(trials: Sequence[_Trial], counted: Floats) -> float:
-    places = np.linspace(0, len(trials) - 1, 40 * len(trials))
-    settings, errors, tolerances = _interpolated(trials, places)
-    misfit = (errors / tolerances) ** 2 @ counted + ((settings / _PRIOR_SPREADS) ** 2).sum(axis=1)
-    return float(places[np.argmin(misfit)])
+def shrunken_degrees(graph: Graph, moments: Floats) -> Floats:
+    """Expected degrees that, with the noise of new edges, spread as much as the observed ones.
 
-
-def _denoised_degrees(graph: Graph, moments: Floats) -> Floats:
-    """Expected degrees that spread as the observed ones do once the edges' noise is added.
-
-    On the scale of Anscombe's square root, that noise is about the same at every degree.
+    The observed degrees already hold that noise once. They are shrunk towards their mean on the
+    scale of Anscombe's (1948) square root, where the noise is about the same at every degree.
+    `moments` has each degree's mean and variance under the model.
     """
     degrees = np.empty(graph.n)
     for stratum in graph.strata:
-        own, (means, variances) = graph.degrees[stratum], moments[stratum].T
-        roots, noise = np.sqrt(own + 3 / 8), np.mean(variances / (means + 3 / 8)) / 4
+        observed, (means, variances) = graph.degrees[stratum], moments[stratum].T
+        roots, noise = np.sqrt(observed + 3 / 8), np.mean(variances / (means + 3 / 8)) / 4
         kept = np.sqrt(max(1 - noise / (roots.var() + 1e-12), 0.0))
         shrunk = (roots.mean() + kept * (roots - roots.mean())) ** 2 - 3 / 8 + noise
-        degrees[stratum] = shrunk.clip(1e-6) * (own.sum() / shrunk.sum())
+        degrees[stratum] = shrunk.clip(1e-6) * (observed.sum() / shrunk.sum())
     return degrees
 
 
 def _moments(graph: Graph) -> Floats:
-    """Transitivity, or with two modes the share of closed paths; and the mean path length."""
+    """The transitivity, or with two modes the closure; and the mean length of a shortest path."""
     if graph.modes is None:
         closed, opened = 2.0 * graph.triangles.sum(), float(graph.degrees @ (graph.degrees - 1))
     else:

@@ -9,19 +9,24 @@ from netboot._util.arrays import Flags, Floats
 from netboot._util.progress import for_each
 from netboot.edge_models.case_control import PairSample
 
-_OTHERS_FOR_EACH_EDGE, _MAX_EDGES = 6, 8000
+# Eleven coefficients need no larger a case-control sample than this.
+_CONTROLS_FOR_EACH_EDGE, _MAX_EDGES = 6, 8000
 _BLOCK = 2**15
 
 
 @dataclass(frozen=True, eq=False)
-class NeighbourRegression:
+class NeighboursFit:
     """No feature of a pair depends on its own edge, so the fit cannot copy the observed edges."""
 
     coefficients: Floats
 
     @classmethod
     def fit(cls, pairs: PairSample) -> Self:
-        pairs = pairs.thinned(pairs.is_edge, _OTHERS_FOR_EACH_EDGE, _MAX_EDGES)
+        pairs = pairs.thinned(
+            pairs.is_edge,  # Eleven coefficients need no larger a case-control sample than this.
+            _CONTROLS_FOR_EACH_EDGE,
+            _MAX_EDGES,
+        )
         return cls(fit_logistic(_features(pairs), pairs.is_edge, pairs.weights)[0])
 
     def logits(self, pairs: PairSample) -> Floats:
@@ -36,23 +41,23 @@ class NeighbourRegression:
 
 def _features(pairs: PairSample) -> Floats:
     """A row for each feature. The first is a rough logit by itself."""
-    degrees, others = pairs.graph.degrees.astype(np.float32), 1 - pairs.is_edge.astype(np.float32)
-    first, second = degrees[pairs.first] + others, degrees[pairs.second] + others
-    common, near_flow, longer, far_flow = pairs.paths
-    product = first * second
-    by_chance = product / np.float32(2 * pairs.graph.n_edges + pairs.graph.n)
+    # Each degree is counted as if the pair were joined, so that it does not reveal whether it is.
+    degrees, absent = pairs.graph.degrees.astype(np.float32), 1 - pairs.is_edge.astype(np.float32)
+    first, second = degrees[pairs.first] + absent, degrees[pairs.second] + absent
+    count_two, flow_two, count_three, flow_three = pairs.paths
+    by_chance = first * second / np.float32(2 * pairs.graph.n_edges + pairs.graph.n)
     return np.array(
         [
-            np.log(near_flow + far_flow + 0.1 * by_chance),
-            np.log(near_flow + by_chance),
-            np.log(far_flow + by_chance),
-            near_flow,
+            np.log(flow_two + flow_three + 0.1 * by_chance),
+            np.log(flow_two + by_chance),
+            np.log(flow_three + by_chance),
+            flow_two,
             np.log(np.minimum(first, second)),
             np.log(np.maximum(first, second)),
-            np.log1p(common),
-            np.log1p(longer),
-            3 * common / np.sqrt(product),
-            3 * longer / product,
+            np.log1p(count_two),
+            np.log1p(count_three),
+            3 * count_two / np.sqrt(first * second),
+            3 * count_three / (first * second),
         ]
     )
 
@@ -63,9 +68,10 @@ _MAX_LOGIT = 700.0  # Its exponential is near the largest float.
 
 
 def fit_logistic(features: Floats, is_case: Flags, weights: Floats) -> tuple[Floats, float]:
-    """The constant and then the slopes, and the log-likelihood less a light ridge on the slopes.
+    """Weighted logistic regression with a ridge penalty, by Newton's method.
 
-    `features` has a row for each. The search starts from the first, so it should be a rough logit.
+    It returns the intercept and slopes, and the penalised log-likelihood. `features` has a row for
+    each feature. The search starts from the first alone, which should be a rough logit.
     """
     features = np.vstack([np.ones(len(weights)), features])
     ridge = np.r_[1e-3, np.full(len(features) - 1, _RIDGE)]
@@ -73,22 +79,22 @@ def fit_logistic(features: Floats, is_case: Flags, weights: Floats) -> tuple[Flo
     case_weights = weights * is_case
 
     def loss(coefficients: Floats) -> tuple[float, Floats]:
-        """With each case's chance, which shares the costly exponential."""
+        """The loss and the fitted probabilities, which share one costly exponential."""
         logits = (coefficients @ features).clip(-_MAX_LOGIT, _MAX_LOGIT)
         odds = np.exp(logits)
         misfit = weights @ np.log1p(odds) - case_weights @ logits
         return float(misfit + ridge @ coefficients**2 / 2), odds / (1 + odds)
 
     current = np.eye(len(features))[1]
-    lowest, chances = loss(current)
+    lowest, fitted = loss(current)
     for _ in range(_NEWTON_STEPS):
-        expected = weights * chances
+        expected = weights * fitted
         slope = features @ (expected - case_weights) + ridge * current
-        curvature = (features * (expected * (1 - chances))) @ features.T + np.diag(ridge)
+        curvature = (features * (expected * (1 - fitted))) @ features.T + np.diag(ridge)
         step = np.linalg.solve(curvature, slope)
         if step @ slope < 1e-2:
             break
         while (trial := loss(current - step))[0] > lowest:
             step /= 2
-        current, (lowest, chances) = current - step, trial
+        current, (lowest, fitted) = current - step, trial
     return current, -lowest

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import netboot as nb
 from netboot.edge_models import choice
-from netboot.edge_models.probabilities import PairModel
+from netboot.edge_models.independent_edges import IndependentEdges
 from netboot.samplers.sampler import fixed_keys
 from tests.studies.conditional import held_out_score
 from tests.studies.fixed_probabilities import FIXED
@@ -38,7 +38,7 @@ def test_listed_pairs_are_independent_edges_with_their_probabilities(origin):
     matrix[first, second] = matrix[second, first] = chances
     np.fill_diagonal(matrix, (matrix**2).sum(axis=0) / matrix.sum(axis=0))
     places = np.arange(5) if origin is None else origin
-    upper, model = np.triu_indices(len(places), 1), PairModel(5, first, second, chances)
+    upper, model = np.triu_indices(len(places), 1), IndependentEdges(5, first, second, chances)
     drawn = np.zeros((5000, len(places), len(places)))
     for counts, key in zip(drawn, fixed_keys(5000), strict=True):
         np.add.at(counts, model.draw(key, origin).edges, 1)
@@ -111,14 +111,14 @@ def test_the_choice_is_shown_saved_and_free_of_the_seed(tmp_path):
 
 
 def test_a_fit_of_counts_fits_no_other_model(monkeypatch):
-    monkeypatch.delattr(choice, "PairwiseModel")
-    monkeypatch.delattr(choice, "Contest")
+    monkeypatch.delattr(choice, "BlendedModel")
+    monkeypatch.delattr(choice, "CrossValidation")
     res = nb.NetworkBootstrap(example("sharp"), latent="distance").fit(n_boot=20, rng=0)
     assert res.diagnostics.scores is None
 
 
 def test_too_many_edges_are_refused_or_left_to_the_spectral_model(monkeypatch):
-    monkeypatch.setattr(choice, "MAX_PAIRWISE_EDGES", 100)
+    monkeypatch.setattr(choice, "MAX_BLENDED_EDGES", 100)
     network = example("sharp")
     with pytest.raises(ValueError, match=r"at most 100 edges.*spectral"):
         nb.NetworkBootstrap(network, latent="distance").sample()

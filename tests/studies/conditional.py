@@ -17,9 +17,9 @@ from netboot.core.draw import Draw
 from netboot.edge_models.case_control import PairSample
 from netboot.edge_models.choice import fit_latent_model
 from netboot.edge_models.held_out import split_edges
+from netboot.edge_models.spectral_model import SpectralModel
 from netboot.network.paths import component_sizes
 from netboot.samplers.edge_levels import products
-from netboot.samplers.spectral import SpectralModel
 from netboot.terms.binding import bind_terms
 from tests.studies.fixed_probabilities import FIXED
 from tests.studies.scenarios import SCENARIOS, public_network
@@ -63,7 +63,7 @@ def held_out_score(graph, latent):
             positions, signs = model.embedding.positions, model.embedding.signs
             own = products(positions * signs, positions, pairs.first, pairs.second).clip(0, 1)
         else:
-            own = model.chances(pairs)
+            own = model.probabilities(pairs)
         for place, share in enumerate(shares):
             chances = (((1 - share) * own + share * pairs.chung_lu()) / 0.9).clip(max=0.99)
             absent = (pairs.weights * np.log1p(-chances))[pairs.states == 0].sum() / 10

@@ -6,20 +6,42 @@ from typing import Any
 
 import numpy as np
 
+from netboot._util.arrays import Floats
 from netboot.core.draw import Draw
+from netboot.edge_models.case_control import PairSample
 from netboot.latent.embedding import Embedding
 from netboot.linalg.spectrum import scree
 from netboot.network.graph import Graph
 from netboot.samplers.directed import ArcModel, reciprocity_of
+from netboot.samplers.edge_levels import products
 from netboot.samplers.edge_values import with_edge_values
 from netboot.samplers.low_rank import EdgeModel
 from netboot.samplers.sampler import Sampler, resample_strata
 
+# The scree plot shows this many eigenvalues beyond those of the embedding.
 _SCREE_BEYOND = 10
+# An inner product can leave (0, 1), where it has no log-odds. So this share of a probability comes
+# from the degrees alone, and none comes closer to 1 than this.
+_MARGIN = 0.05
+
+
+@dataclass(frozen=True)
+class SpectralFit:
+    """The model as log-odds, the form in which it is scored and blended with the others."""
+
+    embedding: Embedding
+
+    def logits(self, pairs: PairSample) -> Floats:
+        positions, signs = self.embedding.positions, self.embedding.signs
+        inner = products(positions * signs, positions, pairs.first, pairs.second).clip(0)
+        probabilities = np.minimum((1 - _MARGIN) * inner + _MARGIN * pairs.chung_lu(), 1 - _MARGIN)
+        return np.log(probabilities / (1 - probabilities)).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class SpectralModel:
+    """The model on its own, which draws networks straight from the latent positions."""
+
     graph: Graph
     embedding: Embedding
 
