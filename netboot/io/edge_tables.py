@@ -18,8 +18,7 @@ from netboot.io.spelling import (
     parse_numbers,
 )
 from netboot.io.table_layout import has_corner, is_run, is_shifted
-from netboot.network.edgelists import Nodes, from_edge_table
-from netboot.network.end_attributes import EndAttributes, check_end_attributes
+from netboot.network.edgelists import EndAttributes, Nodes, check_end_attributes, from_edge_table
 from netboot.network.end_columns import end_columns, named_ends
 from netboot.network.ties import Reading, Ties
 

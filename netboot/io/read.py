@@ -21,8 +21,7 @@ from netboot.io.source import Source, open_source
 from netboot.io.tables import TABLE_FORMATS, TableOptions, read_table
 from netboot.io.ucinet import read_dl
 from netboot.io.xml_graphs import read_gexf, read_graphml
-from netboot.network.edgelists import Nodes
-from netboot.network.end_attributes import EndAttributes
+from netboot.network.edgelists import EndAttributes, Nodes
 from netboot.network.network import Network
 from netboot.network.ties import Reading, Symmetrize, Ties
 

@@ -10,8 +10,7 @@ from netboot.io.edge_tables import read_adjacency_lists, read_edges
 from netboot.io.konect import is_konect, read_konect
 from netboot.io.matrix_tables import read_matrix
 from netboot.io.table_layout import holds_matrix
-from netboot.network.edgelists import Nodes
-from netboot.network.end_attributes import EndAttributes
+from netboot.network.edgelists import EndAttributes, Nodes
 from netboot.network.ties import Reading, Ties
 
 TABLE_FORMATS = ("edgelist", "adjacency", "adjlist")

@@ -1,6 +1,6 @@
 """Ties from a table with one row for each edge."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -8,13 +8,14 @@ import pandas as pd
 
 from netboot._util.arrays import Flags, Ints
 from netboot._util.checks import first_few
-from netboot.network.end_attributes import EndAttributes, check_end_attributes, vertex_column
 from netboot.network.end_columns import Target, end_columns
 from netboot.network.labels import as_labels, check_labels, locate, plain_name
 from netboot.network.ties import Reading, Ties, with_direction
 from netboot.network.vertex_modes import MODE_COLUMNS, join_modes
 
 Nodes: TypeAlias = Iterable[Hashable] | pd.DataFrame
+EndAttributes: TypeAlias = Mapping[Hashable, Sequence[Hashable]]
+"""Each attribute's name, and its columns for the source and for the target."""
 
 
 def from_edge_table(
@@ -59,7 +60,7 @@ def from_edge_table(
     values, wanted = frame.drop(columns=[source, target]), check_end_attributes(end_attributes)
     for name, pair in wanted.items():
         attributes = pd.DataFrame(index=labels) if attributes is None else attributes
-        attributes[name] = vertex_column(name, values, pair, (tails, heads), labels).array
+        attributes[name] = _end_attribute(name, values, pair, (tails, heads), labels).array
     values = values.drop(columns=[column for pair in wanted.values() for column in pair])
     named_weight = [name for name in values if plain_name(name) == "weight"][:1]
     # A time or a row number comes before the ends, if the columns have no names to tell by.
@@ -201,3 +202,42 @@ def _spread(
         f"No edge shows the mode of {first_few(labels.delete(positions))}. Pass nodes= as a "
         "DataFrame with a column 'bipartite' of 0 and 1."
     )
+
+
+def check_end_attributes(wanted: EndAttributes | None) -> EndAttributes:
+    if wanted is None:
+        return {}
+    if not isinstance(wanted, Mapping) or not all(
+        isinstance(pair, list | tuple) and len(pair) == 2 for pair in wanted.values()
+    ):
+        raise TypeError(
+            "end_attributes must give each attribute its two columns, as in "
+            f"{{'role': ('source_role', 'target_role')}}; got {wanted!r:.80}."
+        )
+    return wanted
+
+
+def _end_attribute(
+    name: Hashable,
+    table: pd.DataFrame,
+    pair: Sequence[Hashable],
+    ends: tuple[Ints, Ints],
+    labels: pd.Index,
+) -> pd.Series:
+    """A vertex attribute that each row repeats for its two ends. It is NaN if no row gives it."""
+    if lacking := [column for column in pair if column not in table.columns]:
+        raise ValueError(
+            f"end_attributes names the column {first_few(lacking)}, and those beside the ends are "
+            f"{first_few(table.columns, 20) or 'none'}."
+        )
+    values = pd.concat([table[column] for column in pair]).set_axis(np.concatenate(ends))
+    by_vertex = values.groupby(level=0)
+    counts = by_vertex.nunique()
+    if len(conflicting := counts.index[counts > 1]):
+        examples = values.loc[conflicting[0]].dropna().drop_duplicates().tolist()
+        raise ValueError(
+            f"The vertices {first_few(labels[conflicting])} have more than one {name!r}, such as "
+            f"{first_few(examples, 2)}. Check that end_attributes gives the source's column first, "
+            "or correct those rows."
+        )
+    return by_vertex.first().reindex(range(len(labels))).set_axis(labels)

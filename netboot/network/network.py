@@ -1,5 +1,6 @@
 """The public, labelled, immutable network."""
 
+import os
 from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import replace
 from typing import Any, Self
@@ -12,9 +13,7 @@ from netboot._util.arrays import Ints
 from netboot._util.checks import first_few
 from netboot.network import libraries, matrices
 from netboot.network.attributes import align, group_codes
-from netboot.network.containers import ties_of, ties_of_graph
-from netboot.network.edgelists import Nodes, from_edge_table
-from netboot.network.end_attributes import EndAttributes
+from netboot.network.edgelists import EndAttributes, Nodes, from_edge_table
 from netboot.network.graph import Graph
 from netboot.network.labels import as_labels, check_labels, locate
 from netboot.network.simplify import simplify
@@ -83,7 +82,7 @@ class Network:
     ) -> None:
         reading = Reading(directed, weight, two_mode, symmetrize, threshold)
         if not isinstance(obj, Network):
-            self._adopt(ties_of(obj, reading), reading)
+            self._adopt(_ties_of(obj, reading), reading)
         elif reading == Reading():
             vars(self).update(vars(obj))
         else:
@@ -207,8 +206,23 @@ class Network:
         self._name, self._notes = ties.name, (*ties.notes, *notes)
 
     def _ties(self) -> Ties:
-        ties = ties_of_graph(self._graph, self._labels)
-        return replace(ties, attributes=self._attributes, name=self._name, notes=self._notes)
+        """List this network's edges, so that it can be built again with other keywords."""
+        graph = self._graph
+        weight_name = "weight" if graph.weight_name is None else graph.weight_name
+        values = pd.DataFrame() if graph.edge_data is None else graph.edge_data.copy(deep=False)
+        if graph.weights is not None:
+            values[weight_name] = graph.weights
+        return Ties(
+            self._labels,
+            *graph.edges,
+            graph.directed,
+            values,
+            weight_columns=() if graph.weights is None else (weight_name,),
+            modes=graph.modes,
+            attributes=self._attributes,
+            name=self._name,
+            notes=self._notes,
+        )
 
     @property
     def graph(self) -> Graph:
@@ -426,3 +440,18 @@ class Network:
         size = f"{vertices} vertices, {self.n_edges:,} {noun}{'' if self.n_edges == 1 else 's'}"
         columns = first_few(self.attributes.columns)
         return f"<Network{name}: {size}{'; attributes ' + columns if columns else ''}>"
+
+
+def _ties_of(obj: Any, reading: Reading) -> Ties:
+    """List the edges of whichever container the user passed."""
+    if libraries.is_graph_of("networkx", obj):
+        return libraries.from_networkx(obj)
+    if libraries.is_graph_of("igraph", obj):
+        return libraries.from_igraph(obj)
+    if sparse.issparse(obj) or isinstance(obj, pd.DataFrame | np.ndarray | list | tuple):
+        return matrices.from_matrix(obj, reading)
+    hint = " To read a file, use read_network." if isinstance(obj, str | os.PathLike) else ""
+    raise TypeError(
+        "A network must be a networkx or igraph graph, a SciPy sparse or NumPy matrix, or a "
+        f"pandas DataFrame; got {type(obj).__name__}.{hint}"
+    )

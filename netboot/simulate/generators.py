@@ -1,17 +1,23 @@
-"""Random undirected networks of one mode, and samples of any network."""
+"""Random networks of every kind, and samples of the vertices of a given network."""
 
-from typing import Any
+from numbers import Real
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from netboot._util.checks import check_integer
+from netboot._util.arrays import Floats
+from netboot._util.checks import check_choice, check_integer
 from netboot._util.seeds import RngLike, Seed
+from netboot.network.graph import Graph
 from netboot.network.network import Network
+from netboot.samplers.directed import ArcModel
 from netboot.samplers.low_rank import EdgeModel
 from netboot.samplers.sampler import split_size
 from netboot.simulate.distributions import beta, draw_factors, draw_rows
+
+Family = Literal["lognormal", "poisson"]
 
 
 def rdpg(
@@ -50,7 +56,7 @@ def rdpg(
     45
     """
     n, seed = check_integer("n", n), Seed.from_rng(rng)
-    check_sparsity(sparsity)
+    _check_sparsity(sparsity)
     rows = draw_rows("positions", beta() if positions is None else positions, n, seed)
     diagonal = np.ones(rows.shape[1]) if signs is None else np.asarray(signs, dtype=float)
     if diagonal.shape != rows.shape[1:] or (np.abs(diagonal) != 1).any():
@@ -148,6 +154,165 @@ def vertex_sample(network: Any, n: int | tuple[int, int], *, rng: RngLike = None
     return Network.from_graph(graph, attributes=population.attributes.take(origin))
 
 
-def check_sparsity(sparsity: float) -> None:
+def directed(
+    n: int,
+    senders: Any = None,
+    receivers: Any = None,
+    *,
+    coupling: float = 0.0,
+    sparsity: float = 1.0,
+    rng: RngLike = None,
+) -> Network:
+    """Draw a directed network, with the dot product of two positions as an arc's probability.
+
+    Parameters
+    ----------
+    n : int
+        The number of vertices.
+    senders, receivers : callable, SciPy distribution or array_like, optional
+        Each vertex's two positions, of one dimension, given as `positions` is for `rdpg`.
+    coupling : float
+        From -1 to 1, how a pair's two arcs go together. At 0 they are independent. At 1 as many
+        are returned as their probabilities allow, and at -1 as few.
+    sparsity : float
+        A factor on every probability. Probabilities are then clipped to [0, 1].
+    rng : int or numpy.random.Generator, optional
+        The source of randomness.
+
+    Returns
+    -------
+    Network
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> nb.simulate.directed(4, [1, 1, 0, 0], [1, 1, 1, 1], rng=0)
+    <Network: 4 vertices, 6 arcs>
+    """
+    n, seed = check_integer("n", n), Seed.from_rng(rng)
+    if not (isinstance(coupling, Real) and -1 <= float(coupling) <= 1):
+        raise ValueError(f"coupling must lie between -1 and 1; got {coupling!r}.")
+    sources = {"senders": (senders, n), "receivers": (receivers, n)}
+    left, right = _positions(sources, sparsity, seed)
+    return Network.from_graph(ArcModel(left, right, float(coupling)).draw(seed.key()))
+
+
+def two_mode(
+    n_rows: int,
+    n_columns: int,
+    rows: Any = None,
+    columns: Any = None,
+    *,
+    sparsity: float = 1.0,
+    rng: RngLike = None,
+) -> Network:
+    """Draw a two-mode network, with the dot product of two positions as an edge's probability.
+
+    Parameters
+    ----------
+    n_rows, n_columns : int
+        The number of vertices in each mode.
+    rows, columns : callable, SciPy distribution or array_like, optional
+        Their positions, of one dimension, given as `positions` is for `rdpg`.
+    sparsity : float
+        A factor on every probability. Probabilities are then clipped to [0, 1].
+    rng : int or numpy.random.Generator, optional
+        The source of randomness.
+
+    Returns
+    -------
+    Network
+        Numbered with the rows first.
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> nb.simulate.two_mode(2, 3, [1, 1], [1, 1, 0], rng=0)
+    <Network: 2 × 3 vertices, 4 edges>
+    """
+    sizes = check_integer("n_rows", n_rows), check_integer("n_columns", n_columns)
+    seed, sources = Seed.from_rng(rng), {"rows": (rows, sizes[0]), "columns": (columns, sizes[1])}
+    positions = np.vstack(_positions(sources, sparsity, seed))
+    model = EdgeModel(positions, np.ones(positions.shape[1]), modes=np.repeat([False, True], sizes))
+    return Network.from_graph(model.draw(seed.key()))
+
+
+def weighted(
+    network: Any,
+    family: Family = "lognormal",
+    *,
+    level: float = 1.0,
+    vertex_factors: Any = None,
+    sigma: float = 1.0,
+    rng: RngLike = None,
+) -> Network:
+    """Give the edges of a network of any kind independent random weights.
+
+    Parameters
+    ----------
+    network : Network, or anything that it accepts
+        The edges. Any weights that they have are replaced.
+    family : {"lognormal", "poisson"}
+        A weight is log-normal with the edge's level as its mean, or is 1 plus a Poisson count
+        with that mean.
+    level : float
+        An edge's level is this, times the factors of its two ends.
+    vertex_factors : callable, SciPy distribution or array_like, optional
+        A positive number for each vertex, given as `positions` is for `rdpg`. By default, 1.
+    sigma : float
+        The standard deviation of the logarithm of a log-normal weight, given its level.
+    rng : int or numpy.random.Generator, optional
+        The source of randomness.
+
+    Returns
+    -------
+    Network
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> import netboot as nb
+    >>> nb.simulate.weighted(nx.path_graph(5), "poisson", level=3, rng=0)
+    <Network: 5 vertices, 4 weighted edges>
+    """
+    check_choice("family", family, get_args(Family))
+    network, seed = Network(network), Seed.from_rng(rng)
+    graph, factors = network.graph, np.ones(network.n_nodes)
+    if vertex_factors is not None:
+        factors = draw_factors("vertex_factors", vertex_factors, graph.n, seed)
+    if not (0 < level < np.inf and 0 <= sigma < np.inf and factors.all()):
+        raise ValueError("level and vertex_factors must be positive, and sigma 0 or more.")
+    means = level * factors[graph.edges[0]] * factors[graph.edges[1]]
+    stream = seed.stream("weights")
+    if family == "poisson":
+        weights = 1.0 + stream.poisson(means)
+    else:
+        weights = stream.lognormal(np.log(means) - sigma**2 / 2, sigma)
+    drawn = Graph(
+        graph.n,
+        directed=graph.directed,
+        modes=graph.modes,
+        weights=weights,
+        edge_data=graph.edge_data,
+        edges=graph.edges,
+    )
+    return Network.from_graph(drawn, network.labels, network.attributes)
+
+
+def _check_sparsity(sparsity: float) -> None:
     if not 0 <= sparsity < np.inf:
         raise ValueError(f"sparsity must be finite and not negative; got {sparsity}.")
+
+
+def _positions(sources: dict[str, tuple[Any, int]], sparsity: float, seed: Seed) -> list[Floats]:
+    _check_sparsity(sparsity)
+    left, right = (
+        draw_rows(name, beta() if source is None else source, n, seed) * np.sqrt(sparsity)
+        for name, (source, n) in sources.items()
+    )
+    if left.shape[1] != right.shape[1]:
+        raise ValueError(
+            f"{' and '.join(sources)} must have the same number of dimensions; got "
+            f"{left.shape[1]} and {right.shape[1]}."
+        )
+    return [left, right]
