@@ -88,8 +88,10 @@ def read_adjacency_lists(
     tails, heads = np.repeat(codes[starts], lengths - 1), np.delete(codes, starts)
     frame = pd.DataFrame({0: labels[tails], 1: labels[heads]})
     if nodes is None and not reading.two_mode:
-        nodes = labels.unique().sort_values()
-    ties = from_edge_table(frame, 0, 1, nodes, reading)
+        ties = from_edge_table(frame, 0, 1, labels.unique().sort_values(), reading)
+        ties = replace(ties, is_order_given=False)
+    else:
+        ties = from_edge_table(frame, 0, 1, nodes, reading)
     return replace(ties, notes=(*notes_on_labels(ties.labels), *ties.notes))
 
 

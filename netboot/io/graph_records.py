@@ -55,6 +55,7 @@ class GraphRecords:
             has_default_weight=True,
             mode_columns=MODE_COLUMNS,
             attributes=table_of_records(self.vertices.values()),
+            is_order_given=not undeclared,
             notes=tuple(notes),
         )
         return with_direction(ties, np.array(self.is_arc, bool))

@@ -83,9 +83,11 @@ def read_dl(source: Source, reading: Reading) -> Ties:
     if len(blocks) < n_matrices or any(map(str.strip, blocks[n_matrices:])):
         raise invalid("UCINET DL", f"it must hold NM={n_matrices} lists, with a '!' between them")
     chosen = source.choose(header.matrices.labels or [None] * n_matrices, "matrices")
+    sides = (header.rows, header.columns) if header.format.endswith("2") else (header.rows,)
+    is_order_given = all(side.labels or not side.is_embedded for side in sides)
     # Every list is read, since any of them may bring in a vertex.
     lists = [_read_list(header, block) for block in blocks[:n_matrices]]
-    return _from_list(header, lists[chosen])
+    return replace(_from_list(header, lists[chosen]), is_order_given=is_order_given)
 
 
 def _fields(text: str) -> list[str]:

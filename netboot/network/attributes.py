@@ -1,16 +1,19 @@
 """Vertex attributes: tables in vertex order, and the groups that a column defines."""
 
 from collections.abc import Collection, Hashable, Mapping
+from contextlib import suppress
 from difflib import get_close_matches
 from itertools import chain
+from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 
 from netboot._util.arrays import Ints
 from netboot._util.checks import first_few
-from netboot.network.labels import as_labels, locate
+from netboot.network.labels import as_labels, check_index_holds_labels, locate
 
 
 def attribute_table(columns: Mapping[Hashable, Collection[Any]]) -> pd.DataFrame | None:
@@ -28,8 +31,13 @@ def table_of_records(records: Collection[Mapping[Any, Any]]) -> pd.DataFrame | N
     return attribute_table({name: [record.get(name) for record in records] for name in names})
 
 
-def align(data: pd.DataFrame | pd.Series, labels: pd.Index) -> pd.DataFrame:
-    """The rows of a user's table that belong to the labels, in their order."""
+def align(
+    data: pd.DataFrame | pd.Series, labels: pd.Index, counts_from_zero: bool = False
+) -> pd.DataFrame:
+    """The rows of a user's table that belong to the labels, in their order.
+
+    `counts_from_zero` is as in `check_index_holds_labels`.
+    """
     if isinstance(data, pd.Series) and data.name is not None:
         data = data.to_frame()
     if not isinstance(data, pd.DataFrame):
@@ -41,6 +49,7 @@ def align(data: pd.DataFrame | pd.Series, labels: pd.Index) -> pd.DataFrame:
         repeated = first_few(data.columns[data.columns.duplicated()].unique())
         raise ValueError(f"data has more than one column named {repeated}. Rename or drop them.")
 
+    check_index_holds_labels(data, labels, "data", counts_from_zero)
     index = as_labels(data.index)
     first_rows = np.flatnonzero(~index.duplicated())
     positions = locate(labels, index[first_rows])
@@ -76,7 +85,29 @@ def group_codes(attributes: pd.DataFrame, name: Hashable) -> tuple[Ints, pd.Inde
         raise TypeError(
             f"The attribute {name!r} does not define groups ({error}). Use numbers or text."
         ) from error
-    return codes.astype(np.int32), as_labels(levels)
+    check_spellings(name, levels := as_labels(levels))
+    return codes.astype(np.int32), levels
+
+
+def check_spellings(name: Hashable, levels: pd.Index) -> None:
+    """Refuse distinct values that differ only by case, by spaces, or as 1 differs from "1"."""
+    if levels.dtype.kind != "O":
+        return
+    # Texts such as "1.1" and "1.10" are different codes, unless the column holds numbers too.
+    has_numbers = any(isinstance(level, Real) for level in levels)
+    seen: dict[Hashable, Hashable] = {}
+    for level in levels.tolist():
+        key: Hashable = " ".join(normalize("NFKC", str(level)).casefold().split())
+        if has_numbers:
+            with suppress(ValueError):
+                key = float(str(key))
+        if key in seen:
+            raise ValueError(
+                f"{name!r} has the values {seen[key]!r} and {level!r}, which differ only by case, "
+                "spaces or type. Spell them alike if they are one group, as with "
+                f"replace({{{level!r}: {seen[key]!r}}}). If they are two, rename one of them."
+            )
+        seen[key] = level
 
 
 def _unknown_attribute(name: Hashable, available: pd.Index) -> str:

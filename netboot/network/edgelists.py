@@ -1,6 +1,6 @@
 """Ties from a table with one row for each edge."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from typing import TypeAlias
 
 import numpy as np
@@ -9,7 +9,13 @@ import pandas as pd
 from netboot._util.arrays import Flags, Ints
 from netboot._util.checks import first_few
 from netboot.network.end_columns import Target, end_columns
-from netboot.network.labels import as_labels, check_labels, locate, plain_name
+from netboot.network.labels import (
+    as_labels,
+    check_index_holds_labels,
+    check_labels,
+    locate,
+    plain_name,
+)
 from netboot.network.ties import Reading, Ties, with_direction
 from netboot.network.vertex_modes import MODE_COLUMNS, join_modes
 
@@ -33,6 +39,7 @@ def from_edge_table(
         )
     source, target = end_columns(frame, source, target, bool(reading.two_mode))
     names_several = isinstance(target, list)
+    is_order_given = nodes is not None and not isinstance(nodes, Set)
     if isinstance(target, list):
         if nodes is None and not reading.two_mode:
             # Someone who names nobody is a vertex all the same.
@@ -52,6 +59,8 @@ def from_edge_table(
     if nodes is None:
         _refuse_twins(labels)
     else:
+        if attributes is not None:
+            check_index_holds_labels(attributes, labels, "nodes")
         named, labels = labels, _listed(nodes)
         positions = _positions(named, labels)
         tails, heads = positions[tails], positions[heads]
@@ -82,6 +91,7 @@ def from_edge_table(
         modes=modes,
         mode_columns=("bipartite",),
         attributes=attributes,
+        is_order_given=is_order_given,
     )
     is_arc = _stated_arcs(values)
     return ties if is_arc is None else with_direction(ties, is_arc)

@@ -10,6 +10,10 @@ import pandas as pd
 from netboot._util.arrays import Ints
 from netboot._util.checks import first_few
 
+# The columns in which pandas keeps old row numbers, after to_csv or reset_index.
+_SAVED_ROW_NUMBERS = ("unnamed0", "index", "level0")
+_LABEL_COLUMNS = ("id", "label", "name", "node", "vertex")
+
 
 def as_labels(values: Collection[Any]) -> pd.Index:
     """A flat index of the values, none of them converted."""
@@ -71,3 +75,65 @@ def _spell(labels: pd.Index) -> pd.Index:
         return str(label) if isinstance(label, int | np.integer) else label
 
     return as_labels([spell(label) for label in labels])
+
+
+def has_label_zero(labels: pd.Index) -> bool:
+    return 0 in labels or "0" in labels
+
+
+def is_shuffled_count(labels: pd.Index) -> bool:
+    """Whether the labels count from 0 or from 1, but in some other order than rising."""
+    if labels.inferred_type != "integer" or labels.is_monotonic_increasing:
+        return False
+    return labels.min() in (0, 1) and labels.max() - labels.min() + 1 == len(labels)
+
+
+def check_index_holds_labels(
+    table: pd.DataFrame, labels: pd.Index, name: str, counts_from_zero: bool = False
+) -> None:
+    """Refuse a table whose index may be just the numbers that pandas gave its rows.
+
+    Such an index can contain every label by accident, as 0 to 7 contains 1 to 7, and each label
+    would then get a wrong row. An index with a name is the user's own, and is always trusted.
+    `counts_from_zero` says that the labels are some of those of a network that has a vertex 0.
+    """
+    index = table.index
+    if index.name is not None or index.inferred_type != "integer" or labels.empty:
+        return
+    remedy = f"If the index does hold the labels, name it: {name}.rename_axis('label')."
+    # A table's only column is an attribute, whatever its values.
+    columns = [key for key, each in table.items() if table.shape[1] > 1 and _lists(each, labels)]
+    if index.min() > 0 and len(index) == len(labels):
+        # This index is probably the user's, and a column of ranks would list the labels too.
+        columns = [key for key in columns if plain_name(key).endswith(_LABEL_COLUMNS)]
+    numbers = index.to_numpy()
+    others = [key for key in columns if (pd.to_numeric(table[key], "coerce") != numbers).any()]
+    if others:
+        raise ValueError(
+            f"The rows of {name} are matched by its index, but the labels seem to be in its column "
+            f"{others[0]!r}. Pass {name}.set_index({others[0]!r}). {remedy}"
+        )
+    is_confirmed = any(plain_name(key) not in _SAVED_ROW_NUMBERS for key in columns)
+    if is_default(index) and not (is_confirmed or counts_from_zero or has_label_zero(labels)):
+        raise ValueError(
+            f"The rows of {name} are matched by its index, which only numbers them from 0, but "
+            f"the labels are {first_few(labels)}. Give it the labels as its index, as with "
+            f"{name}.set_index(column) or {name}.set_axis(labels). {remedy}"
+        )
+
+
+def _lists(column: pd.Series, labels: pd.Index) -> bool:
+    """Whether a column names each row once, and names the vertices."""
+    if column.dtype.kind == "f" and (column != column.round()).sum() > column.isna().sum():
+        return False
+    try:
+        values = as_labels(column.dropna())
+        if len(values) < len(labels) / 2 or not values.is_unique:
+            return False
+        is_listed = locate(labels, values) >= 0
+    except TypeError:  # Its values are lists, or otherwise cannot be labels.
+        return False
+    # A few vertices may have been left out of the table. But the vertices of a bare matrix have
+    # only positions, so a column of other numbers beside them is no rival to the index.
+    is_nearly = is_listed.mean() > 0.5 and has_label_zero(values) and not is_default(labels)
+    return bool(is_listed.all() or is_nearly)

@@ -14,7 +14,7 @@ from netboot._util.arrays import Ints
 from netboot._util.checks import import_extra
 from netboot.network.attributes import attribute_table, table_of_records
 from netboot.network.graph import Graph
-from netboot.network.labels import as_labels, identifies, is_default
+from netboot.network.labels import as_labels, identifies, is_default, is_shuffled_count
 from netboot.network.ties import Ties
 from netboot.network.vertex_modes import MODE_COLUMNS, modes_in
 
@@ -42,8 +42,9 @@ def from_networkx(graph: Any) -> Ties:
         repeats = list(map(len, records))
         tails, heads = np.repeat(tails, repeats), np.repeat(heads, repeats)
         records = list(chain.from_iterable(parallel.values() for parallel in records))
+    labels = as_labels(nodes)
     return Ties(
-        as_labels(nodes),
+        labels,
         tails,
         heads,
         graph.is_directed(),
@@ -51,6 +52,8 @@ def from_networkx(graph: Any) -> Ties:
         has_default_weight=True,
         mode_columns=("bipartite",),
         attributes=table_of_records(nodes.values()),
+        # An array could follow the graph's order or the numbers' own, and neither is safe to guess.
+        is_order_given=not is_shuffled_count(labels),
         name=str(graph.name) if graph.name else None,
     )
 
@@ -74,6 +77,7 @@ def from_igraph(graph: Any) -> Ties:
         has_default_weight=True,
         mode_columns=MODE_COLUMNS,
         attributes=attribute_table(columns),
+        is_order_given=not is_shuffled_count(labels),
         name=str(graph["name"]) if "name" in graph.attributes() and graph["name"] else None,
     )
 

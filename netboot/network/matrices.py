@@ -79,7 +79,8 @@ def from_labelled(
     positions[is_new] = len(rows) + np.arange(is_new.sum())
     ties = _entries(values, rows, columns, reading, is_square=False)
     labels = as_labels([*rows, *columns[is_new]])
-    return replace(ties, labels=labels, heads=positions[ties.heads], is_sorted=False)
+    heads = positions[ties.heads]
+    return replace(ties, labels=labels, heads=heads, is_sorted=False, is_order_given=False)
 
 
 def to_sparse(graph: Graph) -> sparse.csr_array:
@@ -212,9 +213,11 @@ def _split(matrix: Any) -> tuple[Any, pd.Index | None, pd.Index | None]:
         values = _as_numbers(matrix.sparse.to_coo())
     else:
         values = _as_numbers(matrix.to_numpy(), matrix)
-    # Bare positions are no labels, unless the other side has the same in another order.
+    # Bare positions are no labels, unless the other side has the same numbers in another order.
     if len(rows) == len(columns) and columns.is_unique and (locate(rows, columns) >= 0).all():
-        return values, rows, columns
+        # Numbers as text come from a file's header, and the rows below it are in that order.
+        is_header = is_default(rows) and columns.inferred_type == "string"
+        return values, columns.astype(int) if is_header else rows, columns
     return values, None if is_default(rows) else rows, None if is_default(columns) else columns
 
 

@@ -15,7 +15,7 @@ from netboot.network import libraries, matrices
 from netboot.network.attributes import align, group_codes
 from netboot.network.edgelists import EndAttributes, Nodes, from_edge_table
 from netboot.network.graph import Graph
-from netboot.network.labels import as_labels, check_labels, locate
+from netboot.network.labels import as_labels, check_labels, has_label_zero, locate
 from netboot.network.simplify import simplify
 from netboot.network.ties import Reading, Symmetrize, Ties
 
@@ -69,6 +69,9 @@ class Network:
     _attributes: pd.DataFrame | None = None
     _name: str | None = None
     _notes: tuple[str, ...] = ()
+    _is_order_given = True
+    # Whether this is part of a network that has a vertex 0, whose table it can then share.
+    _is_part_from_zero = False
 
     def __init__(
         self,
@@ -89,6 +92,7 @@ class Network:
             if obj.is_directed and directed is None and not (symmetrize or two_mode):
                 reading = replace(reading, directed=True)
             self._adopt(obj._ties(), reading)
+            self._is_part_from_zero = obj._is_part_from_zero
 
     @classmethod
     def from_edgelist(
@@ -204,6 +208,7 @@ class Network:
         self._graph, notes = simplify(ties, reading)
         self._labels, self._attributes = ties.labels, ties.attributes
         self._name, self._notes = ties.name, (*ties.notes, *notes)
+        self._is_order_given = ties.is_order_given
 
     def _ties(self) -> Ties:
         """List this network's edges, so that it can be built again with other keywords."""
@@ -220,6 +225,7 @@ class Network:
             weight_columns=() if graph.weights is None else (weight_name,),
             modes=graph.modes,
             attributes=self._attributes,
+            is_order_given=self._is_order_given,
             name=self._name,
             notes=self._notes,
         )
@@ -279,6 +285,26 @@ class Network:
         """Sentences on what was dropped or changed when the network was built."""
         return self._notes
 
+    @property
+    def counts_from_zero(self) -> bool:
+        """Whether a table's row numbers could be labels: it, or the whole it is part of, has a 0.
+
+        :meta private:
+        """
+        return self._is_part_from_zero or has_label_zero(self._labels)
+
+    def check_order_is_known(self, what: str, advice: str) -> None:
+        """Refuse to match values to the vertices by position, unless the user chose their order.
+
+        :meta private:
+        """
+        # With the labels 0 to n - 1 in order, matching by position is matching by label.
+        if not (self._is_order_given or self._labels.equals(pd.RangeIndex(self.n_nodes))):
+            raise ValueError(
+                f"{what} has no labels, and may not be in the order of the vertices, which is "
+                f"{first_few(self._labels)}. {advice}, or give an edge list's order with nodes=."
+            )
+
     def with_data(self, data: pd.DataFrame | pd.Series | None) -> Self:
         """The same network with more vertex attributes.
 
@@ -286,7 +312,8 @@ class Network:
         ----------
         data : DataFrame
             Indexed by vertex label, in any order. Other rows are ignored. A column replaces an
-            attribute of the same name.
+            attribute of the same name. The row numbers that pandas gives a table count as labels
+            only if the vertices are numbered from 0, and no column holds other labels.
 
         Examples
         --------
@@ -299,10 +326,19 @@ class Network:
         if data is None:
             return self
         attributes = self.attributes
-        for name, column in align(data, self._labels).items():
+        for name, column in align(data, self._labels, self.counts_from_zero).items():
             attributes[name] = column
         network = type(self)(self)
         network._attributes = attributes
+        return network
+
+    def with_graph(self, graph: Graph) -> Self:
+        """The same vertices and attributes with other edges, unchecked.
+
+        :meta private:
+        """
+        network = type(self)(self)
+        network._graph, network._name, network._notes = graph, None, ()
         return network
 
     def with_labels(self, labels: Iterable[Hashable]) -> Self:
@@ -311,7 +347,8 @@ class Network:
         Parameters
         ----------
         labels : list or Series
-            One for each vertex, in the order of `labels`. A Series is matched by its index.
+            One for each vertex. A Series is matched by its index. A list is in the order of
+            `labels`, and is refused if that order came from sorting an edge list.
 
         Examples
         --------
@@ -322,12 +359,14 @@ class Network:
         if isinstance(labels, str | Set | Mapping) or not isinstance(labels, Iterable):
             raise TypeError(f"labels must be a list or a Series; got {labels!r:.60}.")
         if isinstance(labels, pd.Series):
-            labels = align(labels.rename("labels"), self._labels)["labels"]
+            labels = align(labels.rename("labels"), self._labels, self.counts_from_zero)["labels"]
+        else:
+            self.check_order_is_known("The list", "Pass pandas.Series(labels, index=old_labels)")
         check_labels(new := as_labels(list(labels)), "labels")
         if len(new) != self.n_nodes:
             raise ValueError(f"There are {len(new):,} labels for {self.n_nodes:,} vertices.")
         network = type(self)(self)
-        network._labels = new
+        network._labels, network._is_part_from_zero = new, False
         network._attributes = None if self._attributes is None else self._attributes.set_axis(new)
         return network
 
@@ -361,7 +400,11 @@ class Network:
         part = self.from_graph(self._graph.induced(vertices), self._labels[vertices], attributes)
         # Building it anew puts its edges in the order that any equal network has.
         ties = replace(part._ties(), name=self._name, notes=self._notes)
-        return self._from_ties(ties, Reading(directed=self.is_directed))
+        part = self._from_ties(ties, Reading(directed=self.is_directed))
+        # A selection in the network's own order, as from `labels[mask]`, is no choice of order.
+        part._is_order_given = self._is_order_given or bool((np.diff(vertices) < 0).any())
+        part._is_part_from_zero = self.counts_from_zero
+        return part
 
     def groups(self, name: Hashable) -> tuple[Ints, pd.Index]:
         """Number the groups that an attribute defines.

@@ -40,6 +40,8 @@ class Ties:
     modes: Flags | None = None
     mode_columns: tuple[str, ...] = ()
     attributes: pd.DataFrame | None = None
+    # Whether the user put the vertices in this order, so that an array can be matched to it.
+    is_order_given: bool = True
     name: str | None = None
     notes: tuple[str, ...] = ()
 

@@ -258,7 +258,8 @@ def weighted(
     level : float
         An edge's level is this, times the factors of its two ends.
     vertex_factors : callable, SciPy distribution or array_like, optional
-        A positive number for each vertex, given as `positions` is for `rdpg`. By default, 1.
+        A positive number for each vertex, given as `positions` is for `rdpg`. A Series is matched
+        to the vertices by label. By default, 1.
     sigma : float
         The standard deviation of the logarithm of a log-normal weight, given its level.
     rng : int or numpy.random.Generator, optional
@@ -278,6 +279,10 @@ def weighted(
     check_choice("family", family, get_args(Family))
     network, seed = Network(network), Seed.from_rng(rng)
     graph, factors = network.graph, np.ones(network.n_nodes)
+    if isinstance(vertex_factors, pd.Series):
+        vertex_factors = network.with_data(vertex_factors.rename(0)).attributes[0]
+    elif isinstance(vertex_factors, list | tuple | np.ndarray):
+        network.check_order_is_known("vertex_factors", "Pass a Series indexed by label")
     if vertex_factors is not None:
         factors = draw_factors("vertex_factors", vertex_factors, graph.n, seed)
     if not (0 < level < np.inf and 0 <= sigma < np.inf and factors.all()):
@@ -296,7 +301,7 @@ def weighted(
         edge_data=graph.edge_data,
         edges=graph.edges,
     )
-    return Network.from_graph(drawn, network.labels, network.attributes)
+    return network.with_graph(drawn)
 
 
 def _check_sparsity(sparsity: float) -> None:

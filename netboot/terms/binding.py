@@ -7,7 +7,7 @@ from typing import Any
 from netboot.core.term import Term
 from netboot.motifs.workload import check_affordable
 from netboot.network.network import Network
-from netboot.terms.formula import bind_source, parse_formula
+from netboot.terms.formula import bind_source, check_label, parse_formula
 from netboot.terms.kernel import Kernel
 from netboot.terms.statistic import Statistic
 
@@ -68,7 +68,9 @@ def _bind_each(statistics: Any, network: Network) -> Iterator[tuple[str, list[Te
 
 def _bind_item(item: Any, network: Network) -> list[list[Term]]:
     if isinstance(item, str):
-        return [bind_source(source, network) for source in parse_formula(item).terms]
+        formula = parse_formula(item)
+        check_label(formula.label, network)
+        return [bind_source(source, network) for source in formula.terms]
     if isinstance(item, Statistic | Kernel):
         return [[item.bind(network)]]
     if callable(item):

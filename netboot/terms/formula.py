@@ -68,6 +68,33 @@ def _parse(text: str) -> Formula:
     return Formula(label.strip() or None, tuple(reversed(sources)))
 
 
+def check_label(label: str | None, network: Network) -> None:
+    """Refuse a left side that names a vertex attribute, since it reads as a regression's."""
+    if label is None:
+        return
+    names = {label, label.strip("`")} | _variables_in(label)
+    if found := [name for name in network.attributes.columns if str(name) in names]:
+        raise ValueError(
+            f"The left side of this formula names the vertex attribute {found[0]!r}, but here it "
+            "only labels the network in tables, and nothing is regressed on the terms. Regressing "
+            "a vertex's outcome is the job of a VertexRegression, which this version of netboot "
+            "does not have yet. To label the network, use a word that is not an attribute, as in "
+            "'my network ~ density', or leave the left side out."
+        )
+
+
+def _variables_in(text: str) -> set[str]:
+    """The variables of an expression such as log(y) or Q('my y'). Free text has none."""
+    try:
+        nodes = list(ast.walk(ast.parse(text, mode="eval")))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return set()
+    functions = {node.func for node in nodes if isinstance(node, ast.Call)}
+    names = {node.id for node in nodes if isinstance(node, ast.Name) and node not in functions}
+    constants = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return names | {value for value in constants if isinstance(value, str)}
+
+
 def bind_source(source: str, network: Network) -> list[Term]:
     """The term that one piece of a formula spells, named by its normalised spelling."""
     try:
