@@ -88,6 +88,16 @@ def is_shuffled_count(labels: pd.Index) -> bool:
     return labels.min() in (0, 1) and labels.max() - labels.min() + 1 == len(labels)
 
 
+def check_same_numbering(first: pd.Index, second: pd.Index) -> None:
+    """Refuse to pair a bare matrix's positions, 0 to n - 1, with the labels 1 to n."""
+    for bare, other in ((first, second), (second, first)):
+        if is_default(bare) and len(bare) in other and other.isin(bare + 1).all():
+            raise ValueError(
+                "One network has no labels, so its vertices are numbered from 0, and the other's "
+                f"are {first_few(other)}. Give the first its labels with network.with_labels."
+            )
+
+
 def check_index_holds_labels(
     table: pd.DataFrame, labels: pd.Index, name: str, counts_from_zero: bool = False
 ) -> None:

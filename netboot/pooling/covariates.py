@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 
 from netboot._util.checks import first_few
+from netboot.network.attributes import check_spellings
+from netboot.network.labels import as_labels
 from netboot.terms.expression import FUNCTIONS, OPERATORS
 
 
@@ -96,6 +98,7 @@ def _look_up(name: object, table: pd.DataFrame) -> pd.Series:
     column = table[name]
     if len(absent := table.index[column.isna()]):
         raise ValueError(f"{name!r} is missing for the networks {first_few(absent)}.")
+    check_spellings(name, as_labels(column.unique()))
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column.cat.remove_unused_categories()
     return pd.Series(column.tolist(), table.index)  # Patsy knows none of pandas' own types.

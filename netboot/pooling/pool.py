@@ -16,7 +16,7 @@ from netboot.inference.comparable import (
 )
 from netboot.inference.intervals import limit, scores_of
 from netboot.inference.record import FitInfo
-from netboot.network.labels import as_labels, locate
+from netboot.network.labels import as_labels, check_index_holds_labels, locate
 from netboot.pooling.covariates import design_matrix
 from netboot.pooling.random_effects import variances_by_size
 from netboot.pooling.results import PooledResults
@@ -132,6 +132,7 @@ def _covariates(data: pd.DataFrame | None, names: pd.Index, is_keyed: bool) -> p
         if len(data) != len(names):
             raise ValueError(f"data has {len(data)} rows for {len(names)} fits. Give one for each.")
         return data.copy()
+    check_index_holds_labels(data, names, "data")
     places = locate(names, as_labels(data.index))
     if len(absent := names[places < 0]):
         raise ValueError(

@@ -14,6 +14,7 @@ from netboot.core.plan import Plan, rows_of
 from netboot.inference.combination import Sum, variance_shares
 from netboot.inference.comparable import check_same_design, check_same_function, have_same_size
 from netboot.inference.record import SavedModel
+from netboot.network.labels import check_same_numbering
 from netboot.results.fit_results import FitResults
 from netboot.two_sample.paired import paired_differences
 from netboot.two_sample.results import TwoSampleResults
@@ -120,6 +121,7 @@ def _values_among(plan: Plan | None, places: Ints, rows: Sequence[str]) -> dict[
 
 
 def _paired_places(first: pd.Index, second: pd.Index, align: Align) -> tuple[Ints, Ints]:
+    check_same_numbering(first, second)
     places = second.get_indexer(first)
     shared = np.flatnonzero(places >= 0)
     if not len(shared):

@@ -155,6 +155,26 @@ def test_a_larger_unlabelled_matrix_is_not_shifted(wrap):
         slope(TRIANGLES, wrap(SEATS))
 
 
+def test_a_bare_matrix_is_not_paired_with_vertices_that_are_numbered_from_one():
+    bare = nb.Network(nx.to_numpy_array(KARATE))
+    fits = [
+        nb.NetworkBootstrap(each, "density").fit(rng=0)
+        for each in (bare, bare.with_labels(range(1, 35)))
+    ]
+    with pytest.raises(ValueError, match="numbered from 0"):
+        nb.two_sample_test(*fits, paired=True, align="intersection")
+
+
+def test_the_table_of_pooled_networks_has_the_same_checks():
+    networks = {key: nb.simulate.rdpg(20, rng=key) for key in range(1, 7)}
+    fits = {key: nb.NetworkBootstrap(each, "density").fit(rng=0) for key, each in networks.items()}
+    with pytest.raises(ValueError, match=r"set_index\('id'\)"):
+        nb.pool(fits, "density", "~ team", PEOPLE)
+    misspelt = PEOPLE.set_index("id").assign(team=["red", "Red", "red", *["blue"] * 4])
+    with pytest.raises(ValueError, match="'red' and 'Red'"):
+        nb.pool(fits, "density", "~ team", misspelt)
+
+
 def test_simulated_weights_take_factors_by_label():
     factors = pd.Series([6.0, 5, 4, 3, 2, 1], [6, 5, 4, 3, 2, 1])
     graph = nb.simulate.weighted(TRIANGLES, vertex_factors=factors, sigma=0).to_networkx()
