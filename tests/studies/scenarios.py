@@ -50,6 +50,34 @@ def bridges(rng):
     return sbm(100, planted(2, 0.2, 0.0006), rng=rng)
 
 
+def lognormal_degrees(rng):
+    weights = rng.lognormal(0, 0.8, 120)
+    return from_probabilities(-np.expm1(-0.04 * np.outer(weights, weights)), rng)
+
+
+def hyperbolic(rng):
+    """Popularity and nearness on a circle, which give both hubs and clustering."""
+    popularity, angles = np.minimum(1 + rng.pareto(2, 150), 12), rng.random(150)
+    gaps = abs(angles[:, None] - angles)
+    distances = np.minimum(gaps, 1 - gaps) / np.outer(popularity, popularity)
+    return from_probabilities(1 / (1 + (distances / 0.006) ** 2), rng)
+
+
+def nested(rng):
+    ranks = rng.random(40)
+    return from_probabilities(0.8 * np.minimum.outer(ranks, ranks) ** 2 + 0.03, rng)
+
+
+def shared_interests(rng):
+    has = (rng.random((80, 15)) < 0.12).astype(float)
+    return from_probabilities(1 - 0.99 * 0.6 ** (has @ has.T), rng)
+
+
+def ages(rng):
+    years = rng.gamma(3, 10, 60)
+    return from_probabilities(0.6 * np.exp(-abs(years[:, None] - years) / 4), rng)
+
+
 LOW_RANK = {
     "beta50": partial(rdpg, 50),
     "beta200": partial(rdpg, 200),
@@ -82,8 +110,25 @@ SMALL = {
     "blocks28": partial(sbm, 28, planted(2, 0.5, 0.1), [0.6, 0.4]),
     "jazz30": partial(sample_of, "jazz.net", 30),
 }
+VARIED = {
+    "lognormal120": lognormal_degrees,
+    "hyperbolic": hyperbolic,
+    "nested": nested,
+    "core": partial(sbm, 60, [[0.7, 0.2], [0.2, 0.04]], [0.2, 0.8]),
+    "er25": partial(sbm, 25, 0.2),
+    "dolphins": partial(sample_of, "dolphins.gml", 62),
+    "coauthors": partial(sample_of, "ca-GrQc.txt", 700),
+}
+# No part of the default interval was chosen with these in view.
+HELD_OUT = {
+    "interests": shared_interests,
+    "ages": ages,
+    "eight blocks": partial(sbm, 100, planted(8, 0.45, 0.02)),
+    "beta25": partial(rdpg, 25, beta(2, 2)),
+    "lawyers": partial(sample_of, "ELwork.dat", 50),
+}
 ON_A_BOUND = {"bridges": bridges, "subcritical": partial(sbm, 200, 1.2 / 199)}
 SCENARIOS = {
     name: lambda rng, generator=generator: generator(rng=rng)
-    for name, generator in (GRID | BEYOND_GRID | SMALL | ON_A_BOUND).items()
+    for name, generator in (GRID | BEYOND_GRID | SMALL | VARIED | HELD_OUT | ON_A_BOUND).items()
 }
