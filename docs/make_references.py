@@ -31,8 +31,6 @@ OTHER_METHODS = [
     "Robins, G. and Alexander, M. (2004). Small worlds among interlocking directors: network "
     "structure and distance in bipartite graphs. Computational & Mathematical Organization Theory "
     "10(1), 69-94.",
-    "Satterthwaite, F. E. (1946). An approximate distribution of estimates of variance components. "
-    "Biometrics Bulletin 2(6), 110-114.",
 ]
 NETWORKS = [
     "Adamic, L. A. and Glance, N. (2005). The political blogosphere and the 2004 U.S. election: "

@@ -1,4 +1,4 @@
-"""How the vertices were sampled, which decides how they may be deleted and pooled."""
+"""How the data were collected, which decides what may be deleted and what an interval is for."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,18 +18,37 @@ _MAX_COLOURED = 1_000_000
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """Strata of exchangeable vertices, which are a `share` of their population (0 if infinite).
+    """The exchangeable units of a network, and which of them a new study would draw anew.
 
-    Which vertices are deleted together depends on the graph's structure alone. So neither the seed
-    nor the order of the vertices changes a model-free standard error.
+    Which units are deleted together depends on the graph's structure alone. So neither the seed nor
+    the order of the vertices changes a model-free standard error.
+
+    Attributes
+    ----------
+    share : the share of a finite population that the vertices are, or 0 if it is infinite.
+    keeps_vertices : whether the target holds the vertices fixed, and redraws only the edges.
     """
 
     graph: Graph
     share: float = 0.0
+    keeps_vertices: bool = False
 
     @property
     def strata(self) -> list[Ints]:
+        """The sets of exchangeable units. Each mode of a network was sampled on its own."""
         return self.graph.strata
+
+    @property
+    def n_known_pairs(self) -> int:
+        """The number of pairs of vertices, ordered if directed, whose tie was observed."""
+        return self.graph.n_pairs
+
+    @property
+    def target(self) -> str:
+        """What an interval is for, as results name it."""
+        if self.share:
+            return "whole network"
+        return "conditional" if self.keeps_vertices else "population"
 
     @staticmethod
     def stream(purpose: str, index: int = 0) -> np.random.Generator:

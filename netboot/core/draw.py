@@ -1,7 +1,8 @@
 """What a term is evaluated on: a graph whose vertices stand for observed ones."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -32,12 +33,29 @@ class Draw:
 
     `origin` is None where the vertices are the observed ones, in order. With `keeps_labels`, they
     are some of the observed ones and not copies.
+
+    Several networks on the same vertices are held as `layers`, and `graph` is then the first one's.
+    A vertex is deleted from all of them at once. Each layer has an `origin` of its own, since the
+    observed networks may list their vertices in different orders.
     """
 
     graph: Graph
     origin: Ints | None = None
     is_observed: bool = False
     keeps_labels: bool = False
+    layers: tuple["Draw", ...] = ()
+
+    @classmethod
+    def of_layers(cls, layers: Sequence["Draw"]) -> Self:
+        return cls(layers[0].graph, is_observed=True, layers=tuple(layers))
+
+    def with_graphs(self, *graphs: Graph) -> "Draw":
+        """The same vertices, with other edges in the first layer or layers."""
+        changed = [
+            layer.with_graphs(graph) for layer, graph in zip(self.layers, graphs, strict=False)
+        ]
+        layers = (*changed, *self.layers[len(changed) :])
+        return replace(self, graph=graphs[0], is_observed=False, layers=layers)
 
     @property
     def size(self) -> Size:
@@ -50,7 +68,9 @@ class Draw:
     def induced(self, vertices: Ints) -> "Draw":
         origin = vertices if self.origin is None else self.origin[vertices]
         keeps_labels = self.keeps_labels or self.origin is None
-        return Draw(self.graph.induced(vertices), origin, keeps_labels=keeps_labels)
+        layers = tuple(layer.induced(vertices) for layer in self.layers)
+        graph = layers[0].graph if layers else self.graph.induced(vertices)
+        return Draw(graph, origin, keeps_labels=keeps_labels, layers=layers)
 
     def without(self, deleted: Ints) -> "Draw":
         is_kept = np.ones(self.graph.n, bool)

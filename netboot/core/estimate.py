@@ -39,18 +39,25 @@ class Shape:
     Attributes
     ----------
     df : the degrees of freedom of the default interval's t distribution.
-    lean : how many standard errors further the default interval reaches on its long side.
+    skew_corrections : how many standard errors further it reaches down, and up, for skewness.
     poisson_steps : how far down, and how far up, one edge or vertex of an unseen kind moves it.
     edgeworth : (a, b), if the quantile z of the studentized statistic is to be z - a - b z².
     pivots, acceleration : for the studentized and the BCa interval. Pivots are drawn on first use.
+    procedure : as in `Estimate`, for the degrees of freedom and the skewness correction.
     """
 
     df: float = math.inf
-    lean: float = 0.0
+    skew_corrections: tuple[float, float] = (0.0, 0.0)
     poisson_steps: tuple[float, float] = (0.0, 0.0)
     edgeworth: tuple[float, float] | None = None
     pivots: Floats | Callable[[], Floats] | None = None
     acceleration: float | None = None
+    procedure: tuple[str, ...] = ()
+
+    @property
+    def net_skew_correction(self) -> float:
+        """The inverse of `on_long_side`."""
+        return self.skew_corrections[1] - self.skew_corrections[0]
 
     def poisson_reach(self, z: Any) -> Any:
         """The move at the largest Poisson mean under which seeing none is still plausible."""
@@ -62,6 +69,14 @@ class Shape:
         return max(-special.ndtri_exp(gap / step), 0) if step else math.inf
 
 
+def on_long_side(correction: float) -> tuple[float, float]:
+    """A signed skewness correction as `Shape` holds it.
+
+    The other side is not shortened, because the correction is itself a noisy estimate.
+    """
+    return max(-correction, 0.0), max(correction, 0.0)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Estimate:
     """One row of the results, or all rows of a per-vertex term, whose numbers are then arrays.
@@ -70,7 +85,7 @@ class Estimate:
     ----------
     replicates : unshifted. `is_resampled` says whether they mimic the sampling distribution.
     mc_error : the relative Monte Carlo error of the standard error.
-    is_jittery : whether any change to the graph moves it, which inflates its jackknife.
+    overstatement : the most by which the standard error may exceed the true one, as a factor.
     inflation : the standard error over that of edge noise alone, if that is known.
     influence : for each vertex, how far its removal lowers the statistic.
     procedure : whole sentences on how it was computed, written by the code that computed it, for
@@ -85,7 +100,7 @@ class Estimate:
     replicates: Floats
     is_resampled: bool = True
     mc_error: float = 0.0
-    is_jittery: bool = False
+    overstatement: float = 1.0
     inflation: float = math.inf
     shape: Shape = Shape()
     influence: Floats | None = None

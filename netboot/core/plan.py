@@ -13,7 +13,6 @@ from netboot._util.runner import Runner
 from netboot._util.seeds import Seed
 from netboot.core.design import Design
 from netboot.core.draw import Draw
-from netboot.core.support import REAL
 from netboot.core.term import Term
 from netboot.network.graph import Graph
 from netboot.network.network import Network
@@ -38,7 +37,6 @@ class Plan:
     runner: Runner
     design: Design
     started: float
-    keeps_vertices: bool
 
     @classmethod
     def observe(
@@ -62,13 +60,13 @@ class Plan:
                     f"{term.name} has a value for each vertex, so the vertices must stay fixed. "
                     "Use NetworkBootstrap(...).fit(target='conditional')."
                 )
-            term = term.examine(observed, keeps_vertices) if np.isfinite(value).all() else term
-            if term.support == REAL and np.min(value) > 0:
-                term = replace(term, support=term.apparent_support(observed))
+            if np.isfinite(value).all():
+                term = term.examine(observed, keeps_vertices)
+                term = replace(term, support=term.inferred_support(observed, keeps_vertices))
             settled.append(term)
         values = values_by_row(settled, [value for _, value in found])
-        design = Design(network.graph)
-        return cls(observed, settled, values, n_boot, seed, runner, design, started, keeps_vertices)
+        design = Design(network.graph, keeps_vertices=keeps_vertices)
+        return cls(observed, settled, values, n_boot, seed, runner, design, started)
 
     @property
     def n(self) -> int:
@@ -87,10 +85,12 @@ class Plan:
     @cached_property
     def bare(self) -> Draw:
         """The observed draw, less the edge values if no term reads them: it is cheaper to copy."""
-        graph = self.observed.graph
-        if not graph.has_edge_values or any(term.uses_weights for term in self.terms):
+        graphs = [each.graph for each in self.observed.layers or [self.observed]]
+        if any(term.uses_weights for term in self.terms) or not graphs[0].has_edge_values:
             return self.observed
-        return Draw(Graph(graph.n, directed=graph.directed, modes=graph.modes, edges=graph.edges))
+        return self.observed.with_graphs(
+            *(Graph(g.n, directed=g.directed, modes=g.modes, edges=g.edges) for g in graphs)
+        )
 
 
 def rows_of(terms: Sequence[Term]) -> list[str]:

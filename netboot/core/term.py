@@ -48,6 +48,7 @@ class Traits:
     across_sizes : if its meaning depends on the number of vertices, a term to use instead.
     no_interval : why one network cannot give it an interval over new vertices, if it cannot.
     caveat : why this fit's interval is only approximate, if it is.
+    conventions : whole sentences on choices in its definition that a paper should report.
     fingerprint : of a user's function, unless the user chose its name.
     """
 
@@ -58,6 +59,7 @@ class Traits:
     across_sizes: str | None = None
     no_interval: str | None = None
     caveat: str | None = None
+    conventions: tuple[str, ...] = ()
     fingerprint: str | None = None
 
     def without_link(self) -> Self:
@@ -125,9 +127,9 @@ class Term(Traits):
         """Settle what depends on the fit's target, or refuse a target that it does not suit."""
         return replace(self, no_interval=None) if keeps_vertices else self
 
-    def apparent_support(self, draw: Draw) -> Support:
-        """The range that a term shows, if it declares none and is positive on this network."""
-        return REAL
+    def inferred_support(self, draw: Draw, keeps_vertices: bool) -> Support:
+        """Its range. A user's function that declares none infers one from how it behaves."""
+        return self.support
 
     def poisson_step(self, draw: Draw) -> float:
         """If it counts something of which none was seen, how far each of a few would move it."""

@@ -1,22 +1,20 @@
 """The default interval, and the test that inverts it.
 
-It is a t interval on the scale of the link function, which leans to its long side. It reaches at
-least to the Poisson bound, and excludes a term's null mean exactly when the term's own test does.
+It is a t interval on the scale of the link function, corrected for skewness. It reaches at least to
+the Poisson bound, and excludes a term's null mean exactly when the term's own test does.
 """
 
 import math
 
 from scipy import special
 
-from netboot.core.estimate import Estimate, Shape
-from netboot.core.support import Support
+from netboot.core.estimate import Estimate
+from netboot.core.support import REAL, Support
 from netboot.inference.vertex_intervals import vertex_score
 
 # Past e³ times the estimate, a limit on the log scale goes on along its tangent. Otherwise a
 # standard error a few times the estimate would put the limit at 10¹² times it.
 _LONGEST_LOG_STEP = 3.0
-# The short side follows the lean only so far, since the lean is itself a noisy estimate.
-_SHORT_SIDE_SHARE = 0.25
 
 
 def default_limit(estimate: Estimate, z: float, middle: float) -> float:
@@ -53,6 +51,33 @@ def score(estimate: Estimate, null: float) -> float:
     return z if not test else max(z, test.score) if null < test.mean else min(z, test.score)
 
 
+def form_in_words(estimate: Estimate, z: float) -> str:
+    """How the interval between the normal scores ±z is built, as what follows "is" in a sentence.
+
+    It has no numbers, so that rows whose intervals are built alike can share a sentence.
+    """
+    shape, value, support = estimate.shape, estimate.value, estimate.term.support
+    bound = "the change that the exact Poisson bound for unseen edges or vertices would make"
+    if estimate.se == 0:
+        return f"as long as {bound}" if any(shape.poisson_steps) else "a single point"
+    if shape.edgeworth is not None:
+        form = "from the Cornish-Fisher inversion of an Edgeworth expansion"
+    elif math.isinf(shape.df):
+        form = "a normal interval"
+    else:
+        form = "a t interval"
+    if (scale := support.scale_at(value)) != REAL:
+        form += f" on the {'log' if math.isinf(scale.upper) else 'logit'} scale"
+    if any(shape.skew_corrections):
+        form += ", lengthened on one side by a skewness correction"
+    ends = {side: _t_limit(estimate, side, value) for side in (-z, z)}
+    if any(abs(shape.poisson_reach(side)) > abs(end - value) for side, end in ends.items()):
+        form += f", and extended to {bound}"
+    if estimate.null:
+        form += ", which excludes the value of no association exactly when the test rejects it"
+    return form
+
+
 def _t_limit(estimate: Estimate, z: float, middle: float) -> float:
     if estimate.se == 0:
         return middle
@@ -61,7 +86,7 @@ def _t_limit(estimate: Estimate, z: float, middle: float) -> float:
         t = -_edgeworth_quantile(-z, *shape.edgeworth)
     else:
         t = abs(z if math.isinf(shape.df) else special.stdtrit(shape.df, special.ndtr(-abs(z))))
-        t = math.copysign(t + _lean(shape, z) * min(t, 1), z)
+        t = math.copysign(t + shape.skew_corrections[int(z > 0)] * min(t, 1), z)
     step = t * estimate.se * scale.slope(middle)
     if _is_too_long(step, scale, middle):
         step = _LONGEST_LOG_STEP + math.log1p(step - _LONGEST_LOG_STEP)
@@ -78,14 +103,9 @@ def _t_score(estimate: Estimate, null: float) -> float:
     t = step / (estimate.se * scale.slope(estimate.value))
     if shape.edgeworth is not None:
         return _edgeworth_score(-t, *shape.edgeworth)
-    lean = _lean(shape, t)
-    size = abs(t) - lean if abs(t) > 1 + lean else abs(t) / (1 + lean)
+    correction = shape.skew_corrections[int(t > 0)]
+    size = abs(t) - correction if abs(t) > 1 + correction else abs(t) / (1 + correction)
     return math.copysign(min(-special.ndtri(special.stdtr(shape.df, -size)), size), -t)
-
-
-def _lean(shape: Shape, side: float) -> float:
-    """How many standard errors further out the limit on this side lies."""
-    return abs(shape.lean) * (1 if (shape.lean > 0) == (side > 0) else -_SHORT_SIDE_SHARE)
 
 
 def _is_too_long(step: float, scale: Support, start: float) -> bool:

@@ -13,7 +13,26 @@ Json = dict[str, Any]
 
 def migrate(document: Json, arrays: Json) -> Json:
     """The document in the current version. Arrays that it names are added to `arrays`."""
-    return _from_version_1(document, arrays) if document["version"] == 1 else document
+    if document["version"] <= 1:
+        document = _from_version_1(document, arrays)
+    if document["version"] <= 2:
+        document = _from_version_2(document)
+    return document
+
+
+def _from_version_2(document: Json) -> Json:
+    """It had one signed skewness correction, and took a quarter of it off the short side."""
+    for row in document["estimates"]:
+        signed = row["shape"].pop("lean", 0.0)
+        sides = [-abs(signed) / 4, abs(signed)]
+        row["shape"]["skew_corrections"] = sides if signed > 0 else sides[::-1]
+        row.pop("is_jittery", None)
+        if row["method"] == "model-free":  # Which kind of deletion it used was not recorded.
+            row["procedure"] = [
+                "The variance is that of a jackknife that deletes vertices or sets of them "
+                "[@lin2020a], corrected for its double counting of edge noise [@efron1981]."
+            ]
+    return document
 
 
 def _from_version_1(document: Json, arrays: Json) -> Json:

@@ -23,7 +23,7 @@ from netboot.inference.record import FitInfo, Record
 from netboot.variance.higher_moments import draw_pivots
 
 FORMAT = "netboot-results"
-VERSION = 2
+VERSION = 3
 # On a network of this size, the diagnostics that wait to be asked for take about half a second.
 _MAX_EDGES_DIAGNOSED = 10_000
 

@@ -22,15 +22,8 @@ _NEVER_VARIES = "every drawn network gives the same values, so this one cannot s
 
 
 def for_vertices(estimate: Estimate) -> Estimate:
-    """Put a per-vertex estimate on the stable scale, and note the values that the draws miss.
-
-    Without a declared range, values that are never negative, at any vertex in any draw, are taken
-    to be bounded by zero.
-    """
+    """Put a per-vertex estimate on the stable scale, and note the values that the draws miss."""
     lower, upper = estimate.term.support.lower, estimate.term.support.upper
-    seen = estimate.value, estimate.replicates
-    if lower == -math.inf and min(map(np.nanmin, seen)) >= 0:
-        lower = 0.0
     value, mean = np.abs(estimate.value), np.abs(estimate.mean)
     is_far = np.maximum(value, mean) > _FAR_FACTOR * np.minimum(value, mean)
     is_far &= np.abs(estimate.value - estimate.mean) > _FAR_SCORE * estimate.se

@@ -5,11 +5,9 @@ from dataclasses import replace
 
 from netboot.core.estimate import MAX_SHIFT, Estimate, FitCheck
 
-# The model's standard error over the jackknife's. An interval that is too short is the worse fault,
-# and a narrow range keeps the choice itself from changing the interval much.
-_LOWEST_RATIO, _HIGHEST_RATIO = 0.95, 1.08
-# The jackknife of an algorithm's result is up to 1.5 times too large, so a right model shows less.
-_LOWEST_RATIO_IF_JITTERY = 0.65
+# The two standard errors must agree within this factor. An interval that is too short by it still
+# covers 92.5%, and the choice between the two never changes an interval much.
+_TOLERANCE = 1.1
 
 
 def default_rule(model: Estimate, free: Estimate) -> Estimate:
@@ -26,9 +24,10 @@ def with_check(estimate: Estimate, free: Estimate, check: FitCheck) -> Estimate:
 
 
 def check_fit(model: Estimate, free: Estimate, slack: float | None = 1.0) -> FitCheck:
-    """Does the model reproduce the statistic's value and its spread?
+    """Does the model reproduce the statistic's value and its standard error?
 
-    `slack` is the gap allowed between the spreads, in Monte Carlo errors. None skips that check.
+    The standard errors may differ by `slack` Monte Carlo errors beyond the tolerance. With None,
+    they are not compared.
     """
     negligible = 1e-9 * max(abs(model.value), abs(model.mean))
     model_se, free_se = (float(each.se) if each.se > negligible else 0.0 for each in (model, free))
@@ -37,9 +36,8 @@ def check_fit(model: Estimate, free: Estimate, slack: float | None = 1.0) -> Fit
     ratio, agrees = math.nan, True
     if slack is not None:
         ratio = 1.0 if model_se == free_se else _quotient(model_se, free_se)
-        factor = math.exp(slack * math.hypot(model.mc_error, free.mc_error))
-        lowest = _LOWEST_RATIO_IF_JITTERY if free.is_jittery else _LOWEST_RATIO
-        agrees = lowest / factor <= ratio <= _HIGHEST_RATIO * factor
+        noise = math.exp(slack * math.hypot(model.mc_error, free.mc_error))
+        agrees = 1 / (max(_TOLERANCE, free.overstatement) * noise) <= ratio <= _TOLERANCE * noise
     return FitCheck(
         float(model.mean), model_se, free_se, shift, ratio, agrees and abs(shift) <= MAX_SHIFT
     )

@@ -1,6 +1,5 @@
 """The ways in which `NetworkBootstrap.fit` puts the latent model and the jackknife together."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -9,7 +8,6 @@ import numpy as np
 from netboot._util.checks import first_few
 from netboot.core.estimate import Estimate, Shape, from_replicates
 from netboot.core.plan import Plan, rows_of
-from netboot.core.support import REAL, Support
 from netboot.core.term import Term
 from netboot.inference.vertex_intervals import for_vertices
 from netboot.models.default_rule import check_fit, default_rule, with_check
@@ -26,7 +24,6 @@ from netboot.variance.ustat import UStatisticBootstrap
 _CALIBRATED = "t intervals, on a log or logit scale for bounded statistics"
 _FOR_VERTICES = "normal intervals on a square-root scale for the values of vertices"
 _PUBLISHED = "normal intervals about the observed value, from the method as published"
-_NOT_NEGATIVE = Support(0.0, has_link=False)
 _UNCHECKED = "it is undefined on most networks with a vertex deleted, so the model is unchecked."
 # A gap of this many Monte Carlo errors is a misfit, and not chance.
 _SLACK = 2.5
@@ -34,8 +31,6 @@ _SLACK = 2.5
 _PILOT = 40
 # Where deletions only feed the check, this many show a standard error to 14%.
 _MIN_CHECK_GROUPS = 24
-# With fewer groups, their tails would show the grouping rather than the statistic.
-_GROUPS_THAT_SHOW_TAILS = 100
 
 
 def model_free(plan: Plan) -> Outcome:
@@ -46,7 +41,6 @@ def model_free(plan: Plan) -> Outcome:
     estimates = list(map(jackknife.resampled, free.values()))
     outcome = Outcome(estimates, _CALIBRATED, jackknife.loadings(estimates))
     if share := plan.design.share:
-        outcome.target = "whole network"
         outcome.details = [
             f"The {plan.n:,} vertices are a random sample of {plan.n / share:,.0f}, and the "
             "variance is reduced for that."
@@ -106,20 +100,21 @@ class LatentBootstrap:
         free, estimates = jackknife.estimates(), []
         latent_only = rows_of([term for term in self.plan.terms if term.needs_positions])
         # The jackknife gives the spread over new vertices, so with fixed ones only values compare.
-        slack = None if self.plan.keeps_vertices else _SLACK
+        slack = None if self.plan.design.keeps_vertices else _SLACK
         for model in self._estimates(self.plan.terms, jackknife, rivals={}).values():
             if model.term.per_vertex:
                 model = for_vertices(model)
-            elif self.plan.keeps_vertices and _stops_at_zero(model):
-                model = replace(model, term=replace(model.term, support=_NOT_NEGATIVE))
             if self.n_nodes:
                 spread = None if is_published else jackknife.spreads.get(model.name)
                 model = rescaled(model, self.n_nodes / n, spread)
             if own := free.get(model.name):
+                if self.plan.design.keeps_vertices:
+                    # The jackknife's tails and skewness are those of sampling new vertices.
+                    own = replace(own, shape=Shape(poisson_steps=own.shape.poisson_steps))
                 model = with_check(model, own, check_fit(model, own, slack))
             elif not (model.term.per_vertex or model.name in latent_only):
                 model = replace(model, notes=(*model.notes, _UNCHECKED))
-            estimates.append(self._with_sound_tails(model, jackknife))
+            estimates.append(model)
         loadings = jackknife.loadings(estimates) if self.ustat else None
         phrases = (_FOR_VERTICES if each.term.per_vertex else _CALIBRATED for each in estimates)
         return Outcome(estimates, ", and ".join(dict.fromkeys(phrases)), loadings)
@@ -134,18 +129,6 @@ class LatentBootstrap:
             for each in self.as_requested(is_published=True).estimates
         ]
         return Outcome(estimates, _PUBLISHED)
-
-    def _with_sound_tails(self, estimate: Estimate, jackknife: CorrectedJackknife) -> Estimate:
-        """Drop the jackknife's tails if it had few groups, or if the vertices are fixed."""
-        if estimate.method != "network" or estimate.check is None:
-            return estimate
-        n_groups = len(jackknife.spreads[estimate.name].influence)
-        if n_groups >= min(self.plan.n, _GROUPS_THAT_SHOW_TAILS) and not self.plan.keeps_vertices:
-            return estimate
-        normal = replace(estimate.shape, df=math.inf, pivots=None, acceleration=None)
-        if self.plan.keeps_vertices:
-            normal = replace(normal, lean=0.0)
-        return replace(estimate, shape=normal)
 
     def _estimates(
         self, terms: Sequence[Term], jackknife: CorrectedJackknife, rivals: dict[str, Estimate]
@@ -168,7 +151,9 @@ class LatentBootstrap:
         count = min(_PILOT, plan.n_boot) if rivals else plan.n_boot
         table = draw_replicates(plan, terms, self.sampler(), range(count))
         pilots = from_replicates(plan, terms, table, "network")
-        misfits = {each.name for each in pilots if _plainly_fails(each, rivals.get(each.name))}
+        misfits = {
+            each.name for each in pilots if _fails_beyond_chance(each, rivals.get(each.name))
+        }
         if count == plan.n_boot or not (rest := [t for t in terms if set(t.rows) - misfits]):
             return pilots
         more = draw_replicates(plan, rest, self.sampler(), range(count, plan.n_boot))
@@ -176,12 +161,5 @@ class LatentBootstrap:
         return pilots + from_replicates(plan, rest, table, "network")
 
 
-def _stops_at_zero(estimate: Estimate) -> bool:
-    """Draws that reach zero and never pass it show a bound that was not declared."""
-    drawn = estimate.defined
-    is_bound = 0 in drawn and drawn.min(initial=estimate.value) == 0 < drawn.max()
-    return is_bound and estimate.term.support == REAL
-
-
-def _plainly_fails(pilot: Estimate, free: Estimate | None) -> bool:
+def _fails_beyond_chance(pilot: Estimate, free: Estimate | None) -> bool:
     return free is not None and not check_fit(pilot, replace(free, mc_error=0.0), _SLACK).passed

@@ -47,7 +47,7 @@ class Outcome:
     details: Sequence[str] = ()
     notes: Sequence[str] = ()
     condition: Condition | None = None
-    target: str = "population"
+    target: str | None = None
     theory_notes: tuple[str, ...] = ()
 
 
@@ -156,7 +156,7 @@ class Model(Portable):
             label=self._label,
             kind=describe_kind(graph),
             n_nodes=graph.n,
-            n_pairs=graph.n_pairs,
+            n_pairs=plan.design.n_known_pairs,
             n_edges=graph.n_edges,
             n_boot=n_boot,
             interval=outcome.interval,
@@ -164,7 +164,7 @@ class Model(Portable):
             version=package_version(),
             settings=outcome.settings | {"uses_weights": weighs, "tests": tests},
             details=tuple(outcome.details),
-            target=outcome.target,
+            target=outcome.target or plan.design.target,
             condition=condition.phrase if condition else None,
             notes=(*notes, *self.network.notes),
             theory_notes=outcome.theory_notes,

@@ -163,7 +163,10 @@ class NetworkBootstrap(Model):
         with self._planning(n_boot, rng, n_jobs, progress, terms, options.keeps_vertices) as plan:
             # Whether a user's function has a value for each vertex is known only now.
             options.check_terms(plan.terms, self.network.graph.kind)
-            plan, options = replace(plan, started=started), options.with_target(plan.keeps_vertices)
+            plan, options = (
+                replace(plan, started=started),
+                options.with_target(plan.design.keeps_vertices),
+            )
             if population_size is not None:
                 plan = as_sample_of(plan, population_size)
             if options.route == "model-free":
@@ -259,7 +262,9 @@ class NetworkBootstrap(Model):
         def sampler() -> Sampler:
             if not samplers:
                 drawn_from.append(model := self._latent_model(latent, debias, plan.runner))
-                unconditioned = model.sampler(None if plan.keeps_vertices else n_nodes or plan.n)
+                unconditioned = model.sampler(
+                    None if plan.design.keeps_vertices else n_nodes or plan.n
+                )
                 samplers.append(conditioned(unconditioned, condition, plan))
             return samplers[0]
 
@@ -279,7 +284,6 @@ class NetworkBootstrap(Model):
             },
             details=[f"Draws have {n_nodes:,} vertices, and are rescaled."] if n_nodes else [],
             condition=condition,
-            target="conditional" if plan.keeps_vertices else "population",
             theory_notes=self._theory_notes(),
         )
 

@@ -16,6 +16,7 @@ from netboot.compiled.pacing import run_paced
 from netboot.network.graph import Graph
 from netboot.network.incidence import Side, degrees_on, incident, per_graph
 
+LENGTHS = "The length of an edge is one over its weight."
 # Limits on vertices times edges, the cost of all-pairs distances: some seconds for the observed
 # network, which is searched once, and some hundredths of a second for each replicate.
 EXACT_ONCE = 2e11

@@ -14,7 +14,7 @@ from netboot._util.checks import first_few
 from netboot._util.progress import Progress
 from netboot._util.seeds import RngLike
 from netboot.core.draw import Draw
-from netboot.core.estimate import Estimate, Shape
+from netboot.core.estimate import Estimate, Shape, on_long_side
 from netboot.core.support import Support
 from netboot.core.term import Term
 from netboot.inference.combination import root_of
@@ -29,7 +29,7 @@ from netboot.results.results import BootstrapResults
 from netboot.terms.smooth import CountTerm
 
 _METHOD = "noisy edges"
-_LONGEST_LEAN = 0.75
+_MAX_SKEW_CORRECTION = 0.75
 _WAYS_OUT = {
     "directed": "Build it with symmetrize='either' or 'both', and give that network's rates. To "
     "keep the arcs, use NetworkBootstrap, which takes them as they were measured.",
@@ -147,7 +147,7 @@ class NoisyEdgeBootstrap(Model):
             measured = [[term.evaluate(Draw(graph)) for graph in self._graphs] for term in terms]
             outcome = Outcome(
                 estimates,
-                "normal intervals about the corrected value, which lean away from a nearby bound",
+                "normal intervals about the corrected value, longer away from a nearby bound",
                 loadings,
                 {"uncorrected": np.nanmean(measured, axis=1), "error_rates": self._rates_table()},
                 details=[" ".join(self._details(correction.votes))],
@@ -259,7 +259,7 @@ def _estimate(
     inverse_df, step = 2 * mc_error**2 + 1 / df, correction.poisson_step(term)
     shape = Shape(
         df=1 / inverse_df if inverse_df else math.inf,
-        lean=_lean(term.support, value, se),
+        skew_corrections=on_long_side(_skew_correction(term.support, value, se)),
         poisson_steps=(min(step, 0.0), max(step, 0.0)),
     )
     return Estimate(
@@ -275,16 +275,16 @@ def _estimate(
     )
 
 
-def _lean(support: Support, value: float, se: float) -> float:
-    """A link function's lean at 95%, within a limit.
+def _skew_correction(support: Support, value: float, se: float) -> float:
+    """The asymmetry that a link function would give a 95% interval, within a limit.
 
     Missed edges thin a count, so its variance grows with it. False edges add variance even to a
-    count of zero, where a link would lean without end.
+    count of zero, where a link's asymmetry has no bound.
     """
     if not (support.has_link and se):
         return 0.0
     below, above = (
-        min(2 * se / np.float64(gap), _LONGEST_LEAN)
+        min(2 * se / np.float64(gap), _MAX_SKEW_CORRECTION)
         for gap in (value - support.lower, support.upper - value)
     )
     return float(below - above)

@@ -23,9 +23,6 @@ from netboot.variance.spread import Spread
 
 # If one vertex holds all but this share of the information in some direction, it holds all.
 _SINGULAR = 1e-8
-# Where the vertices add nothing, a floor at the whole of the pairs' variance would keep only the
-# upward errors in their part, and a 5% test would reject too seldom.
-_MIN_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +85,7 @@ class ScoreJackknife:
         of_vertices = influence @ influence.T - (counted + np.transpose(counted)) / 2
         of_pairs = squares.sum(axis=0) / 2
         spreads = [
-            Spread(own, total, noise, floor=_MIN_SHARE * noise)
+            Spread(own, total, noise)
             for own, total, noise in zip(
                 self.back @ influence,
                 self._variances(of_vertices + of_pairs).tolist(),

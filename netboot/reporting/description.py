@@ -1,11 +1,14 @@
 """The sentences for a paper's section on methods, which say only what one fit did."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from netboot.core.estimate import MODEL_FREE, Estimate
+from netboot.inference.default_interval import form_in_words
+from netboot.inference.intervals import scores_of
 from netboot.inference.record import UNWEIGHTED, FitInfo, Record
 from netboot.reporting.method_words import effects_of, method_of, target_of
 from netboot.reporting.references import REFERENCES
@@ -44,6 +47,10 @@ class Citations:
         works = "; ".join(REFERENCES[key].short + _letter(key) for key in keys)
         return f" ({works})" * bool(keys)
 
+    def within(self, sentence: str) -> str:
+        """The sentence, with each ``[@key]`` or ``[@key; @other]`` written as a citation."""
+        return re.sub(r" \[(@.*?)\]", lambda keys: self(*re.findall(r"\w+", keys[1])), sentence)
+
     def document(self, *paragraphs: Iterable[str]) -> str:
         text, entries = "\n\n".join(filter(None, map(" ".join, paragraphs))), []
         shorts = Counter(REFERENCES[key].short for key in self._keys)
@@ -74,9 +81,10 @@ def sentences(record: Record, alpha: float, cite: Citations) -> list[str]:
         ]
     return [
         *opening,
+        *stated(info, rows, lambda row: row.term.conventions, cite),
         f"The {level(alpha)} confidence intervals are for {target_of(info)}.",
         *standard_errors(record, rows, cite),
-        f"The intervals are {info.interval}.",
+        *intervals(info, rows, alpha, cite),
         *_tests(info, rows, cite),
         *_ranks(rows),
         *limits(info, rows),
@@ -100,8 +108,7 @@ def terms_in_words(info: FitInfo, rows: Iterable[Estimate]) -> str:
 
 def source_in_words(method: str, cite: Citations) -> str:
     words = method_of(method)
-    correction = ", corrected so that the edges' noise counts only once" * (method == MODEL_FREE)
-    return words.formal + cite(*words.works) + correction
+    return words.formal + cite(*words.works)
 
 
 def standard_errors(record: Record, rows: Sequence[Estimate], cite: Citations) -> Iterator[str]:
@@ -113,11 +120,7 @@ def standard_errors(record: Record, rows: Sequence[Estimate], cite: Citations) -
         which = f" for {terms_in_words(info, own)}" * (len(by_method) > 1)
         count = f", with {n_drawn(own[0]):,} replicates" * bool(n_drawn(own[0]))
         yield f"Standard errors{which} come from {source_in_words(method, cite)}{count}."
-    if info.family:
-        yield (
-            "Each vertex is deleted by one step from the full fit, and pairs that share a vertex "
-            "may be dependent."
-        )
+        yield from stated(info, own, lambda row: row.procedure, cite)
     if info.settings.get("method") == "auto" and info.settings["debias"]:
         yield from _choice(rows)
     if by_method.keys() & {"ustat", "network"}:
@@ -133,6 +136,43 @@ def standard_errors(record: Record, rows: Sequence[Estimate], cite: Citations) -
             f"false-negative rate of {missed}."
         )
     yield from info.details
+
+
+def intervals(
+    info: FitInfo, rows: Sequence[Estimate], alpha: float, cite: Citations
+) -> Iterator[str]:
+    """How the default intervals were built. A per-vertex term's `procedure` says that itself."""
+    z, by_form = scores_of(alpha)[1], defaultdict(list)
+    for row in rows:
+        if not (row.term.per_vertex or row.term.no_interval):
+            by_form[form_in_words(row, z)].append(row)
+    for form, own in by_form.items():
+        which = f" for {terms_in_words(info, own)}" * (len(own) < len(rows))
+        yield f"{'The' if len(own) == 1 else 'Each'} interval{which} is {form}."
+        df = sorted({round(row.shape.df, 1) for row in own if row.se and row.shape.df < np.inf})
+        if df:
+            values = f"range from {df[0]:,} to {df[-1]:,}" if len(df) > 1 else f"are {df[0]:,}"
+            yield f"The degrees of freedom {values}."
+    shown = [row for own in by_form.values() for row in own]
+    yield from stated(info, shown, lambda row: row.shape.procedure, cite)
+
+
+def stated(
+    info: FitInfo,
+    rows: Sequence[Estimate],
+    sentences_of: Callable[[Estimate], Sequence[str]],
+    cite: Citations,
+) -> Iterator[str]:
+    """What rows say of themselves. A sentence that not all of them share names those that do."""
+    by_sentence = defaultdict(list)
+    for row in rows:
+        for sentence in sentences_of(row):
+            by_sentence[sentence].append(row)
+    for sentence, own in by_sentence.items():
+        text = cite.within(sentence)
+        if len(own) < len(rows):
+            text = f"For {terms_in_words(info, own)}, {text[0].lower()}{text[1:]}"
+        yield text
 
 
 def limits(info: FitInfo, rows: Sequence[Estimate]) -> Iterator[str]:

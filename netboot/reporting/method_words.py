@@ -32,8 +32,8 @@ METHODS = {
     MODEL_FREE: Method(
         "model-free",
         "deleting observed vertices (a jackknife)",
-        "a jackknife over vertices",
-        ("efron1981", "lin2020a"),
+        "deleting vertices from the observed network, with no model",
+        (),
     ),
     "ustat": Method(
         "U-statistic",

@@ -71,6 +71,7 @@ REFERENCES = {
         "Bootstrapping exchangeable random graphs",
         "Electronic Journal of Statistics 16(1)",
     ),
+    "hall1992": _work("Hall, P.", 1992, "The Bootstrap and Edgeworth Expansion", "Springer"),
     "hoff2002": _work(
         "Hoff, P. D.; Raftery, A. E.; Handcock, M. S.",
         2002,
@@ -139,6 +140,18 @@ REFERENCES = {
         2014,
         "Spectral clustering of graphs with the Bethe Hessian",
         "Advances in Neural Information Processing Systems 27, 406-414",
+    ),
+    "satterthwaite1946": _work(
+        "Satterthwaite, F. E.",
+        1946,
+        "An approximate distribution of estimates of variance components",
+        "Biometrics Bulletin 2(6), 110-114",
+    ),
+    "shao1989": _work(
+        "Shao, J.; Wu, C. F. J.",
+        1989,
+        "A general theory for jackknife variance estimation",
+        "Annals of Statistics 17(3), 1176-1197",
     ),
     "snijders1999": _work(
         "Snijders, T. A. B.; Borgatti, S. P.",

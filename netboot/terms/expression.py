@@ -115,6 +115,7 @@ def combine(operands: Sequence[Term], compute: Callable[[Sequence[Any]], Any]) -
         "needs_origin": any(operand.needs_origin for operand in operands),
         "uses_weights": any(operand.uses_weights for operand in operands),
         "across_sizes": f"an expression in {size_free}" if size_free else None,
+        "conventions": tuple(dict.fromkeys(c for each in operands for c in each.conventions)),
         "no_interval": next(filter(None, (operand.no_interval for operand in operands)), None),
     }
     smooth, others = split_counts(operands)

@@ -94,7 +94,7 @@ class KernelTerm(LatentTerm):
             return self.project(latent).value
         return self.reweigh(latent, np.arange(draw.graph.n), distinct=False)
 
-    def apparent_support(self, draw: Draw) -> Support:
+    def inferred_support(self, draw: Draw, keeps_vertices: bool) -> Support:
         embedding = self.embed(draw.graph)
         points = self._trial_points(embedding.positions, np.random.default_rng(0))
         return POSITIVE if (self._call(points, embedding.signs) >= 0).all() else REAL

@@ -15,18 +15,16 @@ from netboot._util.checks import NetbootWarning, check_choice
 from netboot._util.fingerprints import fingerprint
 from netboot._util.threads import ignoring_warnings
 from netboot.core.draw import Draw
-from netboot.core.support import POSITIVE, REAL, SHARE, Support
+from netboot.core.support import REAL, Support
 from netboot.core.term import Term
-from netboot.network.edits import completed
 from netboot.network.matrices import to_sparse
 from netboot.network.network import Network
+from netboot.terms.inferred_range import infer_range
 from netboot.terms.label_dependence import depends_on_labels
 
 Input = Literal["networkx", "igraph", "sparse", "dense"]
 
 _MAX_DENSE = 30_000
-_TRIAL_DIVISORS = (2, 4, 8) * 10
-_COMPLETE_SIZE = 12
 
 
 class StatisticError(ValueError):
@@ -124,8 +122,6 @@ class UserTerm(Term):
         if keys == ():
             raise StatisticError(f"The statistic {self.name!r} returned no values.")
         term = replace(self, keys=keys, per_vertex=per_vertex)
-        if per_vertex:
-            term = term.without_link()
         values = term._arrange(result)
         if (is_outside := (values < self.support.lower) | (values > self.support.upper)).any():
             raise StatisticError(
@@ -149,26 +145,9 @@ class UserTerm(Term):
             "NetworkBootstrap(...).fit(target='conditional'); or else put what it needs in data=."
         )
 
-    def apparent_support(self, draw: Draw) -> Support:
-        """Small samples of vertices vary so much that they would take it below zero if it could go.
-
-        One that passes although it can lies so far above zero that the log scale changes little.
-        One that also stays within 1, and is exactly 1 on a complete graph, is a share.
-        """
-        if self.statistic.bounds is not None:
-            return REAL
-        rng, strata, found = np.random.default_rng(0), draw.graph.strata, []
-        for divisor in _TRIAL_DIVISORS:
-            samples = [rng.permutation(each)[: max(len(each) // divisor, 2)] for each in strata]
-            found.append(self._attempt(draw.induced(np.concatenate(samples))))
-        values = np.array(found)
-        if (values < 0).any() or 2 * np.sum(values.min(axis=1) >= 0) <= len(_TRIAL_DIVISORS):
-            return REAL
-        if (values > 1).any() or self.evaluate(draw).max() > 1:
-            return POSITIVE
-        few = draw.induced(np.concatenate([each[:_COMPLETE_SIZE] for each in strata]))
-        full = self._attempt(replace(few, graph=completed(few.graph)))
-        return SHARE if np.allclose(full, 1, rtol=1e-12, atol=0) else POSITIVE
+    def inferred_support(self, draw: Draw, keeps_vertices: bool) -> Support:
+        is_declared = self.statistic.bounds is not None
+        return self.support if is_declared else infer_range(self._attempt, draw, keeps_vertices)
 
     def _attempt(self, draw: Draw) -> Floats:
         """Its values on a graph that it may never have been meant for: NaN if it fails."""

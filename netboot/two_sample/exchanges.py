@@ -6,28 +6,29 @@ observed jackknife has beyond the jackknife of such exchanges belongs to the ver
 """
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from netboot._util.arrays import Floats, Ints
-from netboot.core.draw import Draw
+from netboot._util.arrays import Floats
 from netboot.core.plan import Plan, rows_of
 from netboot.core.term import Term
 from netboot.network.edits import with_edges
 from netboot.network.graph import Graph
-from netboot.variance.deletion import attempt, evaluate_without, influence_of
+from netboot.variance.deletion import evaluate_without, influence_of
 from netboot.variance.spread import Spread
 
+_PROCEDURE = (
+    "The edge noise is measured by exchanging the two networks' ties on random halves of the "
+    "pairs. The vertices add what the observed jackknife has beyond that of those exchanges."
+)
 
-def exchange_spreads(
-    plan: Plan, pairs: Sequence[tuple[Term, Term]], draws: Sequence[Draw]
-) -> dict[str, Spread]:
-    """A spread for each row that most deletions leave defined. A pair has each network's term."""
-    terms, partners = zip(*pairs, strict=True)
-    tables, (first, second) = plan.design.groups(plan.n_deletions), (d.graph for d in draws)
+
+def exchange_spreads(plan: Plan, terms: Sequence[Term]) -> dict[str, Spread]:
+    """The spreads of differences between two layers, if most deletions leave them defined."""
+    tables = plan.design.groups(plan.n_deletions)
+    first, second = (layer.graph for layer in plan.observed.layers)
     groups, keeps_values = list(chain.from_iterable(tables)), any(t.uses_weights for t in terms)
     stacks = [_stacked([first, second], like, keeps_values) for like in (first, second)]
     # Both arcs of a pair go together, or the exchange would lose their reciprocity.
@@ -36,25 +37,13 @@ def exchange_spreads(
     joined, pair_of = np.unique(low * plan.n + high, return_inverse=True)
     is_first = np.arange(len(pair_of)) < first.n_edges
 
-    def observed_difference(deleted: Ints) -> Floats:
-        own = evaluate_without(terms, draws[0], deleted)
-        return own - evaluate_without(partners, draws[1], deleted)
-
-    def difference(both: Sequence[Draw], deleted: Ints) -> Floats:
-        # An exchanged network is used once, so preparing to update it would not pay.
-        own = np.concatenate(attempt(terms, both[0].without(deleted)))
-        return own - np.concatenate(attempt(partners, both[1].without(deleted)))
-
     def measure(index: int) -> list[Floats]:
         is_exchanged = plan.design.stream("exchanges", index).random(len(joined)) < 0.5
         to_first, group = is_first ^ is_exchanged[pair_of], groups[index % len(groups)]
-        exchanged = [
-            replace(draw, graph=with_edges(stack, kept))
-            for draw, stack, kept in zip(draws, stacks, (to_first, ~to_first), strict=True)
-        ]
-        whole = difference(exchanged, group[:0])
-        observed = observed_difference(group) if index < len(groups) else whole
-        return [whole, difference(exchanged, group) - whole, observed]
+        exchanged = plan.observed.with_graphs(*map(with_edges, stacks, (to_first, ~to_first)))
+        whole = evaluate_without(terms, exchanged, group[:0])
+        observed = evaluate_without(terms, plan.observed, group) if index < len(groups) else whole
+        return [whole, evaluate_without(terms, exchanged, group) - whole, observed]
 
     def influence(values: Floats) -> Floats:
         """From a row of values for each pass through the groups."""
@@ -77,7 +66,7 @@ def exchange_spreads(
             of_observed, of_noise = influence(observed[:1]), influence(moved)
             noise = float(np.nanvar(whole, ddof=1))
             excess = float(of_observed @ of_observed - of_noise @ of_noise)
-            spreads[row] = Spread(of_observed, noise + excess, noise, floor=noise)
+            spreads[row] = Spread(of_observed, noise + excess, noise, procedure=(_PROCEDURE,))
     return spreads
 
 

@@ -9,17 +9,18 @@ import pandas as pd
 
 from netboot._util.arrays import Floats, Ints
 from netboot._util.checks import first_few
-from netboot.core.estimate import MODEL_FREE, Estimate
+from netboot.core.estimate import Estimate
 from netboot.inference.combination import Sum, factor_of, parts_of
 from netboot.inference.comparable import first_with_shared_vertices
 from netboot.inference.record import UNNAMED, Record, names_of
 from netboot.reporting.description import (
     Citations,
+    intervals,
     limits,
     network_in_words,
     software,
-    source_in_words,
     standard_errors,
+    stated,
     terms_in_words,
 )
 from netboot.reporting.figures import interval_label, literal
@@ -145,9 +146,10 @@ class TwoSampleResults(Results):
         if joint := [row.parts[0][1] for row in self._differences if _is_joint(row)]:
             text.append(
                 f"For {terms_in_words(infos[0], joint)}, the difference is treated as one "
-                "statistic of both networks, from which a vertex is deleted at once. Its standard "
-                f"error comes from {source_in_words(MODEL_FREE, cite)}, and it has a t interval."
+                "statistic of both networks, from which a vertex is deleted at once."
             )
+            text += stated(infos[0], joint, lambda row: row.procedure, cite)
+            text += intervals(infos[0], joint, alpha, cite)
         fits = []
         if apart[0]:
             text.append(
@@ -155,7 +157,13 @@ class TwoSampleResults(Results):
                 f"networks' own intervals as independent{cite('zou2008')}."
             )
             own = [
-                " ".join([*standard_errors(record, rows, cite), *limits(record.info, rows)])
+                " ".join(
+                    [
+                        *standard_errors(record, rows, cite),
+                        *intervals(record.info, rows, alpha, cite),
+                        *limits(record.info, rows),
+                    ]
+                )
                 for record, rows in zip(self._records, apart, strict=True)
             ]
             subjects = ["Each network"] if own[0] == own[1] else ["First network", "Second network"]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from netboot._util.arrays import Ints
 from netboot._util.checks import check_choice, first_few
-from netboot.core.estimate import Estimate, Shape
+from netboot.core.estimate import Estimate, Shape, on_long_side
 from netboot.core.plan import Plan, rows_of
 from netboot.inference.combination import Sum, variance_shares
 from netboot.inference.comparable import check_same_design, check_same_function, have_same_size
@@ -101,12 +101,12 @@ def _independent(first: Estimate, second: Estimate) -> Sum:
     """
     term, parts = replace(first.term, tests_zero=True), [(1.0, first), (-1.0, second)]
     df = Sum.of_parts(term, first.name, parts).shape.df
-    lean = variance_shares(parts) ** 1.5 @ [first.shape.lean, -second.shape.lean]
-    # A term's own test of no association says nothing about a difference.
-    adjusted = [
-        (sign, replace(each, shape=replace(each.shape, df=df, lean=sign * lean), null=None))
-        for sign, each in parts
-    ]
+    skews = [sign * each.shape.net_skew_correction for sign, each in parts]
+    skew, adjusted = float(variance_shares(parts) ** 1.5 @ skews), []
+    for sign, each in parts:
+        shape = replace(each.shape, df=df, skew_corrections=on_long_side(sign * skew))
+        # A term's own test of no association says nothing about a difference.
+        adjusted.append((sign, replace(each, shape=shape, null=None)))
     return replace(Sum.of_parts(term, first.name, adjusted), shape=Shape(df=df))
 
 

@@ -22,6 +22,13 @@ from netboot.variance.thinning import thin
 # Curvature falls as one over √n, and costs two more counts.
 _MAX_EDGES_FOR_CURVATURE = 200_000
 
+_JACKKNIFE = (
+    "The variance is that of the jackknife over vertices [@lin2020a], less its double counting of "
+    "edge noise [@efron1981], which is estimated "
+)
+_BY_FORMULA = "from the overlaps of the counted subgraphs [@bhattacharyya2015]."
+_BY_THINNING = "by deleting eighths and halves of the vertices."
+
 
 def count_spreads(plan: Plan, terms: Sequence[CountTerm]) -> tuple[dict[str, Spread], Floats]:
     """Each row's spread, and a matrix F whose FᵀF is their covariance."""
@@ -62,7 +69,8 @@ def count_spreads(plan: Plan, terms: Sequence[CountTerm]) -> tuple[dict[str, Spr
             # no more than the whole variance of networks of half the size.
             remainder = min(remainder, thinning.of_halves[i] or remainder)
         curvature = _curvature(plan, each.term, influences[i])
-        spreads[row] = Spread(influences[i], total, remainder, remainder, curvature=curvature)
+        procedure = (_JACKKNIFE + (_BY_FORMULA if is_exact else _BY_THINNING),)
+        spreads[row] = Spread(influences[i], total, remainder, curvature, procedure=procedure)
     errors = np.array([spread.se for spread in spreads.values()])
     return spreads, _loadings([jackknife - joint[0], joint[1]], errors)
 

@@ -1,11 +1,11 @@
 """The model-free variance of any statistic, from deleting vertices, pairs and quarters of them.
 
-The jackknife's J₁ = Σ k Vₖ counts a set of k vertices k times, and the second differences
-J₂ = Σ k (k - 1) Vₖ / 2 show how much of it such sets are. The excess is 2 J₂ / k.
+The jackknife's J₁ = Σ k Vₖ counts a set of k vertices k times. The second differences
+J₂ = Σ k (k - 1) Vₖ / 2 measure those sets, so the excess is 2 J₂ / k (Efron and Stein, 1981).
 
 That holds for a smooth statistic. A maximum, a median or the result of an algorithm jumps when one
-vertex goes, or does not move at all. Deleting a quarter of the vertices reveals that, and measures
-such a statistic consistently (Shao and Wu's delete-d jackknife).
+vertex goes, or does not move at all, and the jackknife is then inconsistent. The delete-d jackknife
+with d = n / 4 is not (Shao and Wu, 1989). It estimates Q = Σ aₖ Vₖ, with aₖ = 3 ((4 / 3)ᵏ - 1).
 """
 
 import math
@@ -17,24 +17,33 @@ from itertools import chain
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
-from netboot.core.plan import Plan
+from netboot.core.plan import Plan, rows_of
 from netboot.core.term import Term
 from netboot.samplers.conditions import Condition
 from netboot.variance.deletion import delete, influence_of
 from netboot.variance.higher_moments import curvature_of
 from netboot.variance.spread import Spread
 
-# Unlike a count, a general statistic does not reveal k. Edges make it 2 or more, and paths to 4.
+# Unlike a count, a general statistic does not reveal k. Edges give 2, and short paths 3 or 4.
 _ORDER = 3
-# Joined pairs interact most, but the others must have their chance too.
+# Joined pairs interact most, so they are sampled more often. The sample is weighted for that.
 _SHARE_OF_PAIRS_BY_EDGE = 2 / 3
-# Deletions that give fewer different values than this show steps, not a slope.
+# Twelve partitions into quarters measure Q with a relative error of a fifth.
+_N_QUARTERS = 48
+# A statistic that takes fewer values than this over all single deletions moves in steps.
 _MIN_DISTINCT = 4
-# This many quarters show a variance to 20%, and a smooth statistic's is rarely under half of J₁.
-_N_QUARTERS, _ROUGH_RATIO = 48, 2.0
-# Quarters give 1 to 3.5 times the true variance: 1 if the vertices cause it, more if the edges do.
-_MIN_SHARE_OF_QUARTERS, _SHARE_OF_QUARTERS = 0.25, 0.7
-_MEDIAN_CHI_SQUARED = 0.455
+# For a smooth statistic Q / J₁ lies between 1 and a₄ / 4 = 1.6. Noise adds a factor of 2.
+_SMOOTH_RATIOS = (0.5, 3.0)
+# Q over the variance, if single vertices and pairs contribute equally: (a₁ + a₂) / 2.
+_EXCESS_OF_QUARTERS = 5 / 3
+# The same if triples contribute everything, as for an algorithm that any edge can upset: a₃.
+_MAX_EXCESS_OF_QUARTERS = 37 / 9
+
+_BY_QUARTERS = (
+    "Deleting single vertices does not change the statistic smoothly, so the variance is three "
+    f"fifths of that of the delete-d jackknife [@shao1989], over {_N_QUARTERS} deletions of a "
+    "quarter of the vertices."
+)
 
 
 def deletion_spreads(
@@ -42,100 +51,38 @@ def deletion_spreads(
 ) -> dict[str, Spread]:
     """A spread for each row that most deletions leave defined."""
     deletions = _Deletions(plan, terms, n_groups, condition)
-    spreads = {row: deletions.spread(term, row) for term in terms for row in term.rows}
-    return {row: replace(each, drift=deletions.drift(row)) for row, each in spreads.items() if each}
+    rows = (_Row(deletions, term, name) for term in terms for name in term.rows)
+    return {row.name: replace(row.spread(), bias=row.bias) for row in rows if row.is_defined}
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class _Deletions:
-    """The deletions of one fit. Each kind is made when the first row needs it."""
+    """The values of all terms after each kind of deletion, which is made when a row needs it."""
 
     plan: Plan
     terms: Sequence[Term]
     n_groups: int
     condition: Condition | None
 
-    def __post_init__(self) -> None:
-        self.tables = self.plan.design.groups(self.n_groups)
-        self.groups = list(chain.from_iterable(self.tables))
-        self.strata = np.repeat(np.arange(len(self.tables)), list(map(len, self.tables)))
-        self.found: dict[object, dict[str, Floats]] = {}
-
-    def spread(self, term: Term, row: str) -> Spread | None:
-        plan, singles = self.plan, self._values(row, "groups", self.groups)
-        defined = singles[~np.isnan(singles)]
-        if len(defined) < max(len(singles) / 2, 2):
-            return None
-        growth = _growth(term, plan.values[row], self._folds(row, 4, _N_QUARTERS))
-        # The same power law of n gives the growth from one group less to the whole network.
-        scale = growth ** (math.log(1 - 1 / len(singles)) / math.log(3 / 4))
-        influence = self._influence(singles)
-        jackknife = scale**2 * float(influence @ influence)
-        quarters = growth**2 * self._variance(row, 4, _N_QUARTERS)
-        typical = np.median((scale * influence) ** 2) * len(influence) / _MEDIAN_CHI_SQUARED
-        is_stepped = len(np.unique(defined.astype(np.float32))) < _MIN_DISTINCT
-        mc_error = math.sqrt((1 - len(singles) / max(plan.n, len(singles))) / (2 * len(singles)))
-        if len(singles) == plan.n:
-            influence = influence[np.argsort(np.concatenate(self.groups))]
-        if quarters >= 0 and (is_stepped or jackknife > _ROUGH_RATIO * quarters):
-            count = max(self.n_groups // 2, _N_QUARTERS)
-            # Each quarter's value also has the jitter that any deletion causes, which is taken out.
-            total, jitter = growth**2 * self._variance(row, 4, count), 3 * jackknife / len(singles)
-            variance = _SHARE_OF_QUARTERS * max(total - jitter, total / 2)
-            variance = variance or self._variance_of_halves(row) or jackknife
-            error, is_jittery = 1 / math.sqrt(2 * count), bool(typical > quarters)
-            curvature = 0.0 if is_jittery else self._curvature(term, row, scale * influence, growth)
-            return Spread(influence, variance, variance / 2, None, error, curvature, is_jittery)
-        second = scale**2 * self._second_differences(row, singles)
-        # Every set is counted at least twice, so at most half of J₁ is certain to be excess.
-        variance = max(jackknife - 2 * second / _ORDER, jackknife / 2)
-        # Two or three edges that alone join two parts show only when several vertices go.
-        variance = np.fmax(variance, _MIN_SHARE_OF_QUARTERS * quarters)
-        curvature = self._curvature(term, row, scale * influence, growth)
-        return Spread(influence, variance, min(second, variance), None, mc_error, curvature)
-
-    def drift(self, row: str) -> float:
-        """The bias, taken to fall as 1 / n: it is then a third larger without a quarter."""
-        quarters = self._folds(row, 4, _N_QUARTERS)
-        return 3 * float(quarters.mean() - self.plan.values[row]) if len(quarters) else 0.0
-
-    def _values(self, row: str, kind: object, deleted: Sequence[Ints]) -> Floats:
-        if kind not in self.found:
-            table = delete(self.plan, self.terms, deleted, self.condition)
-            rows = (row for term in self.terms for row in term.rows)
-            self.found[kind] = dict(zip(rows, table.T, strict=True))
-        return self.found[kind][row]
-
-    def _influence(self, singles: Floats) -> Floats:
-        parts = zip(self.tables, self.plan.design.strata, strict=True)
-        return np.concatenate(
-            [
-                influence_of(singles[self.strata == index], len(stratum), table.shape[1])
-                for index, (table, stratum) in enumerate(parts)
-            ]
-        )
-
-    def _folds(self, row: str, n_folds: int, count: int) -> Floats:
-        """The values without each of `count` folds, if most are defined; or else none."""
-        key = n_folds, count
-        sets = [] if key in self.found else self.plan.design.folds(n_folds, count)
-        values = self._values(row, key, sets)
-        defined = values[~np.isnan(values)]
-        return defined if 2 * len(defined) >= count else defined[:0]
-
-    def _variance(self, row: str, n_folds: int, count: int) -> float:
-        """That of the delete-d jackknife; NaN if the statistic is mostly undefined."""
-        values, size = self._folds(row, n_folds, count), len(self.plan.design.folds(n_folds, 1)[0])
-        if not len(values):
-            return math.nan
-        return float(np.sum(influence_of(values, self.plan.n, size) ** 2))
-
-    def _variance_of_halves(self, row: str) -> float:
-        """For a statistic that no quarter moves, the variance from halves."""
-        return float(np.nan_to_num(self._variance(row, 2, _N_QUARTERS)))
+    @cached_property
+    def tables(self) -> list[Ints]:
+        return self.plan.design.groups(self.n_groups)
 
     @cached_property
-    def _pairs(self) -> tuple[Ints, Floats]:
+    def groups(self) -> list[Ints]:
+        """Single vertices or, in a large network, groups that stand in for them."""
+        return list(chain.from_iterable(self.tables))
+
+    @cached_property
+    def stratum_of_group(self) -> Ints:
+        return np.repeat(np.arange(len(self.tables)), list(map(len, self.tables)))
+
+    @cached_property
+    def quarters(self) -> list[Ints]:
+        return self.plan.design.folds(4, _N_QUARTERS)
+
+    @cached_property
+    def pairs(self) -> tuple[Ints, Floats]:
         """Pairs of groups, mostly ones that an edge joins, and one over each one's probability."""
         count = len(self.groups)
         group_of = np.empty(self.plan.n, int)
@@ -153,44 +100,167 @@ class _Deletions:
         chosen = stream.choice(len(chances), self.n_groups // 2, p=chances)
         return np.column_stack([rows[chosen], columns[chosen]]), 1 / chances[chosen]
 
-    def _second_differences(self, row: str, singles: Floats) -> float:
-        """Their sum of squares over all pairs, from a weighted sample."""
-        pairs, weights = self._pairs
-        sets = (
-            []
-            if "pairs" in self.found
-            else [np.append(*(self.groups[i] for i in p)) for p in pairs]
+    @cached_property
+    def without_groups(self) -> dict[str, Floats]:
+        return self._without(self.groups)
+
+    @cached_property
+    def without_quarters(self) -> dict[str, Floats]:
+        return self._without(self.quarters)
+
+    @cached_property
+    def without_pairs(self) -> dict[str, Floats]:
+        return self._without([np.append(self.groups[a], self.groups[b]) for a, b in self.pairs[0]])
+
+    def _without(self, deleted: Sequence[Ints]) -> dict[str, Floats]:
+        table = delete(self.plan, self.terms, deleted, self.condition)
+        return dict(zip(rows_of(self.terms), table.T, strict=True))
+
+
+@dataclass(frozen=True, eq=False)
+class _Row:
+    """What the deletions say about one row."""
+
+    deletions: _Deletions
+    term: Term
+    name: str
+
+    def spread(self) -> Spread:
+        return self._by_jackknife() if self._is_smooth else self._by_quarters()
+
+    @property
+    def is_defined(self) -> bool:
+        return bool(np.sum(~np.isnan(self._singles)) >= max(len(self._singles) / 2, 2))
+
+    @property
+    def bias(self) -> float:
+        """It is taken to fall as 1 / n, so that deleting a quarter adds a third to it."""
+        return 3 * float(self._quarters.mean() - self._value) if len(self._quarters) else 0.0
+
+    @property
+    def _is_smooth(self) -> bool:
+        if not len(self._quarters):  # The jackknife is then all that there is.
+            return True
+        lowest, highest = (ratio * self._jackknife for ratio in _SMOOTH_RATIOS)
+        return not self._moves_in_steps and lowest <= self._delete_d <= highest
+
+    def _by_jackknife(self) -> Spread:
+        n, count = self.deletions.plan.n, len(self._singles)
+        excess = 2 * self._second_differences() / _ORDER
+        deleted = "each vertex" if count == n else f"each of {count:,} groups of vertices"
+        return Spread(
+            self._influence,
+            self._jackknife - excess,
+            # The jackknife counts the remainder at least twice, so it is at most half of that.
+            min(excess, self._jackknife / 2),
+            self._curvature(),
+            mc_error=math.sqrt((1 - count / max(n, count)) / (2 * count)),
+            procedure=(
+                f"The variance is that of the jackknife that deletes {deleted} in turn "
+                "[@lin2020a], less its double counting of edge noise [@efron1981], which is "
+                f"estimated from {len(self.deletions.pairs[0]):,} deletions of two at once.",
+            ),
         )
-        interactions = self._values(row, "pairs", sets) - singles[pairs].sum(axis=1)
-        defined, kinds = ~np.isnan(interactions), self.strata[pairs].sum(axis=1)
-        total = 0.0
-        for kind in np.unique(kinds[defined]):
-            own = defined & (kinds == kind)
+
+    def _by_quarters(self) -> Spread:
+        variance = self._delete_d / _EXCESS_OF_QUARTERS
+        # Steps are caused by the few vertices that decide the statistic, and not by edge noise.
+        most = _EXCESS_OF_QUARTERS if self._moves_in_steps else _MAX_EXCESS_OF_QUARTERS
+        return Spread(
+            self._influence,
+            variance,
+            variance / 2,
+            mc_error=1 / math.sqrt(2 * _N_QUARTERS),
+            overstatement=math.sqrt(most / _EXCESS_OF_QUARTERS),
+            procedure=(_BY_QUARTERS,),
+        )
+
+    @property
+    def _value(self) -> float:
+        return self.deletions.plan.values[self.name]
+
+    @property
+    def _singles(self) -> Floats:
+        return self.deletions.without_groups[self.name]
+
+    @cached_property
+    def _quarters(self) -> Floats:
+        """The values without each quarter, if most of them are defined, and otherwise none."""
+        values = self.deletions.without_quarters[self.name]
+        defined = values[~np.isnan(values)]
+        return defined if 2 * len(defined) >= len(values) else defined[:0]
+
+    @cached_property
+    def _moves_in_steps(self) -> bool:
+        # Values that differ only in their last digits are one value.
+        digits, exponents = np.frexp(self._singles[~np.isnan(self._singles)])
+        return len(np.unique(np.ldexp(digits.round(7), exponents))) < _MIN_DISTINCT
+
+    @cached_property
+    def _growth(self) -> float:
+        """How many times larger a positive statistic is than on three quarters of the vertices.
+
+        A statistic that grows with n, as a count does, also varies less on what a deletion leaves.
+        Its changes are scaled back up by this factor.
+        """
+        quarters = self._quarters
+        is_positive = self.term.support.lower >= 0 and len(quarters) and quarters.mean() > 0
+        return max(self._value / quarters.mean(), 1.0) if is_positive else 1.0
+
+    @property
+    def _growth_by_one_group(self) -> float:
+        """The same power law of n, for the deletion of one group."""
+        return self._growth ** (math.log(1 - 1 / len(self._singles)) / math.log(3 / 4))
+
+    @cached_property
+    def _influence(self) -> Floats:
+        """Of each group or, if each vertex is its own group, of the vertices in their order."""
+        deletions, plan = self.deletions, self.deletions.plan
+        influence = np.concatenate(
+            [
+                influence_of(self._singles[deletions.stratum_of_group == index], len(units), size)
+                for index, (units, (_, size)) in enumerate(
+                    zip(plan.design.strata, map(np.shape, deletions.tables), strict=True)
+                )
+            ]
+        )
+        is_by_vertex = len(influence) == plan.n
+        return influence[np.argsort(np.hstack(deletions.groups))] if is_by_vertex else influence
+
+    @property
+    def _jackknife(self) -> float:
+        """J₁."""
+        return self._growth_by_one_group**2 * float(self._influence @ self._influence)
+
+    @cached_property
+    def _delete_d(self) -> float:
+        """Q."""
+        n, size = self.deletions.plan.n, len(self.deletions.quarters[0])
+        return self._growth**2 * float(np.sum(influence_of(self._quarters, n, size) ** 2))
+
+    def _second_differences(self) -> float:
+        """J₂, which is their sum of squares over all pairs, from the weighted sample of pairs."""
+        pairs, weights = self.deletions.pairs
+        interactions = self.deletions.without_pairs[self.name] - self._singles[pairs].sum(axis=1)
+        defined = ~np.isnan(interactions)
+        strata, total = self.deletions.stratum_of_group[pairs].sum(axis=1), 0.0
+        for each in np.unique(strata[defined]):
+            own = defined & (strata == each)
             mean = np.average(interactions[own], weights=weights[own])
             total += (interactions[own] - mean) ** 2 @ weights[own] / defined.sum()
-        return total
+        return self._growth_by_one_group**2 * total
 
-    def _curvature(self, term: Term, row: str, influence: Floats, growth: float) -> float:
-        plan, quarters = self.plan, self._folds(row, 4, _N_QUARTERS)
-        if not len(quarters):
+    def _curvature(self) -> float:
+        deletions, plan = self.deletions, self.deletions.plan
+        if not len(self._quarters):
             return 0.0
-        of_vertices = influence
+        of_vertices = influence = self._growth_by_one_group * self._influence
         if len(influence) < plan.n:
             of_vertices = np.empty(plan.n)
-            for group, own in zip(self.groups, influence, strict=True):
+            for group, own in zip(deletions.groups, influence, strict=True):
                 of_vertices[group] = own / len(group)
         sets = plan.design.extremes(of_vertices, 4)
-        values = delete(plan, [term], sets, self.condition)[:, term.rows.index(row)]
-        linear = np.array(
-            [-of_vertices[each].sum() * plan.n / (plan.n - len(each)) for each in sets]
-        )
-        return curvature_of(growth * (values - quarters.mean()), linear, influence)
-
-
-def _growth(term: Term, value: float, quarters: Floats) -> float:
-    """How many times larger a positive statistic is than on three quarters of the vertices.
-
-    One that grows with n, as a count does, varies that much less on what deletions leave.
-    """
-    is_positive = term.support.lower >= 0 and len(quarters) and quarters.mean() > 0
-    return max(value / quarters.mean(), 1.0) if is_positive else 1.0
+        table = delete(plan, [self.term], sets, deletions.condition)
+        moves = self._growth * (table[:, self.term.rows.index(self.name)] - self._quarters.mean())
+        linear = [-of_vertices[each].sum() * plan.n / (plan.n - len(each)) for each in sets]
+        return curvature_of(moves, np.array(linear), influence)

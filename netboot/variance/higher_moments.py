@@ -1,4 +1,4 @@
-"""The tails and the skew of an estimate, from its vertices' influence."""
+"""The degrees of freedom and the skewness correction of an estimate, from its influence."""
 
 import math
 from functools import partial
@@ -8,53 +8,52 @@ from scipy import special
 
 from netboot._util.arrays import Floats
 from netboot._util.seeds import Seed
-from netboot.core.estimate import Shape
+from netboot.core.estimate import Shape, on_long_side
 from netboot.core.plan import MAX_GROUPS, Plan
 from netboot.variance.reweighting import resampled_sums
 
-# The degrees of freedom of the jackknife of a statistic that rests on one vertex.
-_MIN_DF = 2.0
-# Cornish and Fisher's terms near the 95% point, less what the link and the tails already add.
-_PER_SKEW, _PER_CURVATURE = 0.5, 1.5
-# Beyond this the expansion no longer holds, and a longer reach only adds width.
-_LONGEST_LEAN = 0.4
-# Enough to place the 95% quantile within 2%.
+# The correction is the first term of an expansion, which fails where that term is large.
+_MAX_SKEW_CORRECTION = 0.5
+# This many pivots place the 95% quantile within 2%.
 _N_PIVOTS = 2000
-# A resample that misses the only influential vertex has no variance, and an infinite pivot.
-_WIDEST_PIVOT = float(special.stdtrit(_MIN_DF, 1 - 1 / _N_PIVOTS))
+# A resample that misses the only influential vertex has no variance, and an infinite pivot. Such a
+# statistic has 2 degrees of freedom, so pivots are cut off at the last quantile of that t.
+_WIDEST_PIVOT = float(special.stdtrit(2, 1 - 1 / _N_PIVOTS))
+_PROCEDURE = (
+    "The degrees of freedom [@satterthwaite1946] and the skewness correction [@hall1992] are "
+    "estimated from the jackknife influence values."
+)
 
 
 def shape_of(
     plan: Plan,
     influence: Floats,
     variance: float | None = None,
-    floor: float = 0.0,
+    remainder: float = 0.0,
     curvature: float = 0.0,
 ) -> Shape:
-    """The shape of an estimate whose `variance` is its jackknife's, less an amount, above a floor.
+    """How far from normal an estimate is. The other arguments are those of `Spread`.
 
-    A few dominant vertices make the standard error erratic, which Satterthwaite's degrees of
-    freedom allow for. Skew and curvature make it small just when the estimate is, which the lean
-    allows for.
+    If a few vertices dominate, the standard error is itself noisy, which Satterthwaite's (1946)
+    degrees of freedom allow for. If the statistic is skewed or curved, the standard error is small
+    just when the estimate is. The correction for that is the first term of the Cornish-Fisher
+    expansion of the studentized statistic (Hall, 1992), taken one standard error from the centre.
     """
     centred = influence - influence.mean()
     jackknife = float(centred @ centred)
     if not jackknife > 0 or variance == 0:
         return Shape()
     unit = centred / math.sqrt(jackknife)
-    squares = unit**2
-    share, floor = (variance or jackknife) / jackknife, floor / jackknife
-    # The floor is known far better than the rest, and stops that from falling.
-    unsteadiness = (squares @ squares - 1 / len(unit)) * (1 - floor / share) / share**2
-    skew = float(unit @ squares)
-    lean = math.tanh((_PER_SKEW * skew + _PER_CURVATURE * curvature) / _LONGEST_LEAN)
+    skewness = float(np.sum(unit**3))
+    relative_variance = float(np.sum(unit**4)) - 1 / len(unit)
+    correction = np.clip(skewness / 2 + curvature, -_MAX_SKEW_CORRECTION, _MAX_SKEW_CORRECTION)
+    excess, pooled = 1 - (variance or jackknife) / jackknife, plan.design.pool(unit, MAX_GROUPS)
     return Shape(
-        df=max(2 / float(unsteadiness), _MIN_DF) if unsteadiness > 1e-9 else math.inf,
-        lean=_LONGEST_LEAN * lean,
-        pivots=partial(
-            draw_pivots, plan.seed, plan.design.pool(unit, MAX_GROUPS), 1 - share, floor
-        ),
-        acceleration=skew / 6,
+        df=2 / relative_variance if relative_variance > 1e-9 else math.inf,
+        skew_corrections=on_long_side(float(correction)),
+        pivots=partial(draw_pivots, plan.seed, pooled, excess, remainder / jackknife),
+        acceleration=skewness / 6,
+        procedure=(_PROCEDURE,),
     )
 
 

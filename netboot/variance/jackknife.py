@@ -40,10 +40,10 @@ class CorrectedJackknife:
         if others := [term for term in others if not (term.per_vertex or term.needs_positions)]:
             spreads |= deletion_spreads(plan, others, n_groups, condition)
         if share := plan.design.share:
-            _refuse_drift({row: spreads[row] for row in rows_of(others) if row in spreads})
+            _refuse_bias({row: spreads[row] for row in rows_of(others) if row in spreads})
             for row, without in leave_out_values(plan, counts).items():
-                drift = (plan.n - 1) * np.mean(np.nan_to_num(without - plan.values[row]))
-                spreads[row] = replace(spreads[row], drift=drift)
+                bias = (plan.n - 1) * np.mean(np.nan_to_num(without - plan.values[row]))
+                spreads[row] = replace(spreads[row], bias=bias)
             spreads = {row: spread.for_share(share) for row, spread in spreads.items()}
         return cls(
             plan,
@@ -85,7 +85,8 @@ class CorrectedJackknife:
             shape=spread.shape(plan),
             influence=spread.influence if len(spread.influence) == plan.n else None,
             mc_error=spread.mc_error,
-            is_jittery=spread.is_jittery,
+            overstatement=spread.overstatement,
+            procedure=spread.procedure,
             inflation=spread.inflation,
         )
 
@@ -109,9 +110,9 @@ class CorrectedJackknife:
         return joint_loadings(pooled, errors, is_count, self.count_loadings)
 
 
-def _refuse_drift(spreads: dict[str, Spread]) -> None:
+def _refuse_bias(spreads: dict[str, Spread]) -> None:
     for row, spread in spreads.items():
-        if abs(spread.drift) > spread.se:
+        if abs(spread.bias) > spread.se:
             raise ValueError(
                 f"{row} changes with the number of vertices by more than its standard error, so a "
                 "sample does not estimate the whole network's value. Use a share, such as density "

@@ -63,8 +63,8 @@ def _mean_moves(
 
     def row(index: int) -> Floats:
         # The first is the network itself, measured as roughly as a replicate is.
-        draw = change(Design.stream("changes", index)) if index else Draw(plan.observed.graph)
-        return np.concatenate(attempt(terms, draw, condition))
+        draw = change(Design.stream("changes", index)) if index else plan.observed
+        return np.concatenate(attempt(terms, plan.observed.with_graphs(draw.graph), condition))
 
     values, *table = tabulate(plan, row, count + 1, releases_gil(terms, condition))
     moves = np.ma.masked_invalid(table - values).mean(axis=0).filled(0.0) / _CHANGES

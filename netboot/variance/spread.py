@@ -15,56 +15,63 @@ from netboot.variance.reweighting import deviations, with_spread
 
 @dataclass(frozen=True, eq=False)
 class Spread:
-    """The jackknife's view of a statistic, with its double counting removed.
+    """The jackknife's estimate of a variance, with its double counting of edge noise removed.
+
+    In Hoeffding's decomposition the variance is V₁ + V₂ + ..., where Vₖ is due to sets of k
+    vertices.
 
     Attributes
     ----------
     influence : of each vertex, or of each group of them. Its squares sum to the jackknife variance.
-    unbiased : the variance, which may come out too low to be true.
-    remainder : the variance of pairs and larger sets, which is mostly edge noise.
-    floor : the least that the variance is taken to be. None if the double counting was removed
-        as a share of the jackknife's variance rather than as an amount, and so needs none.
-    mc_error : the relative Monte Carlo error of the standard error, from deleting groups.
+    unbiased : the estimate of the whole sum, in which V₁ may come out negative.
+    remainder : the estimate of V₂ + V₃ + ..., which is mostly edge noise.
     curvature : as `curvature_of` gives it.
-    is_jittery : whether any change to the graph moves the statistic, as with an algorithm's.
-    drift : how far its mean at this size lies from that of a very large network.
+    mc_error : the relative Monte Carlo error of the standard error, from deleting groups.
+    overstatement : the most by which the standard error may exceed the true one, as a factor.
+    bias : how far the statistic's mean at this size lies from that of a very large network.
+    procedure : as in `Estimate`.
     """
 
     influence: Floats
     unbiased: float
     remainder: float
-    floor: float | None
-    mc_error: float = 0.0
     curvature: float = 0.0
-    is_jittery: bool = False
-    drift: float = 0.0
+    mc_error: float = 0.0
+    overstatement: float = 1.0
+    bias: float = 0.0
+    procedure: tuple[str, ...] = ()
+
+    @property
+    def variance(self) -> float:
+        """V₁ is a variance, so an estimate of it below zero is taken as zero."""
+        return max(self.unbiased, self.remainder)
 
     @property
     def se(self) -> float:
-        return math.sqrt(max(self.unbiased, self.floor or 0.0))
+        return math.sqrt(self.variance)
 
     @property
     def inflation(self) -> float:
-        return math.sqrt(max(self.se**2 / self.remainder, 1.0)) if self.remainder > 0 else math.inf
+        return math.sqrt(self.variance / self.remainder) if self.remainder > 0 else math.inf
 
     def for_share(self, share: float) -> "Spread":
-        """About the value of a finite network, of whose vertices this share was seen.
+        """The spread about the value of a finite network, of whose vertices this share was seen.
 
-        Sets of k vertices keep 1 - shareᵏ of their variance, and the drift to full size adds to it.
+        The finite population correction of Vₖ is 1 - shareᵏ. The bias of the sample's value for
+        the whole network's is added in squares.
         """
         remainder = self.remainder * (1 - share**2)
-        of_vertices = (self.se**2 - self.remainder) * (1 - share)
-        variance = of_vertices + remainder + (self.drift * (1 - share)) ** 2
-        return replace(self, unbiased=variance, remainder=remainder, floor=None)
+        of_vertices = (self.variance - self.remainder) * (1 - share)
+        variance = of_vertices + remainder + (self.bias * (1 - share)) ** 2
+        return replace(self, unbiased=variance, remainder=remainder)
 
     def shape(self, plan: Plan) -> Shape:
-        variance = None if self.floor is None else self.se**2
-        return shape_of(plan, self.influence, variance, self.floor or 0.0, self.curvature)
+        return shape_of(plan, self.influence, self.variance, self.remainder, self.curvature)
 
     def replicates(self, plan: Plan, row: str, n_groups: int) -> Floats:
-        # Pooled as the deletions are, so that all model-free terms share their weights.
+        # Influence is pooled as the deletions are, so that all model-free terms share weights.
         pooled = plan.design.pool(self.influence, n_groups)
-        if not pooled.any():  # No single deletion moves it, though larger ones do.
+        if not pooled.any():  # No single deletion moves the statistic, though larger ones do.
             pooled = np.linspace(-1, 1, len(pooled))
         return plan.values[row] + with_spread(deviations(plan, pooled), self.se)
 

@@ -64,6 +64,11 @@ class UStatisticBootstrap:
 
         traits = replace(term.traits, caveat=_degeneracy_caveat(term, projection))
         extras: dict[str, Any] = {"notes": _sampling_note(projection)}
+        if se is not None:
+            extras["procedure"] = (
+                "The variance of the additive bootstrap is taken from its closed form, so it has "
+                "no Monte Carlo error.",
+            )
         if spread is None:
             extras |= {"shape": shape_of(plan, noisy_influence), "influence": noisy_influence}
         return Estimate.of(plan, traits, term.rows[0], "ustat", replicates, se, **extras)

@@ -147,8 +147,8 @@ def test_the_default_is_a_t_interval_on_the_scale_of_its_range():
     shape=st.sampled_from(
         [
             {},
-            {"df": 8, "lean": 0.3},
-            {"lean": -0.4},
+            {"df": 8, "skew_corrections": (0, 0.3)},
+            {"skew_corrections": (0.4, -0.1)},
             {"edgeworth": (0.1, 0.2)},
             {"edgeworth": (-0.1, -0.2)},
         ]

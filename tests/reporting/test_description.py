@@ -10,8 +10,11 @@ from netboot.models.registry import COMPETITORS
 from netboot.reporting.references import REFERENCES
 
 KARATE = nx.karate_club_graph()
-JACKKNIFE = {"efron1981", "lin2020a"}
-SPECTRAL = {"levin2019", "rubindelanchy2022"}
+TAILS = {"satterthwaite1946", "hall1992"}
+JACKKNIFE = {"efron1981", "lin2020a"} | TAILS
+OVERLAPS = JACKKNIFE | {"bhattacharyya2015"}
+NORMAL_SPECTRAL = {"levin2019", "rubindelanchy2022"}
+SPECTRAL = NORMAL_SPECTRAL | TAILS
 
 
 def cited(results):
@@ -32,7 +35,7 @@ def fit(statistics="density", graph=KARATE, dim=2, latent="spectral", **options)
 @pytest.mark.parametrize(
     ("options", "keys", "phrase"),
     [
-        ({"method": "model-free"}, JACKKNIFE, "95% confidence"),
+        ({"method": "model-free"}, OVERLAPS, "95% confidence"),
         (
             {
                 "graph": nx.Graph([*KARATE.edges, ("a", "b")]),
@@ -42,29 +45,29 @@ def fit(statistics="density", graph=KARATE, dim=2, latent="spectral", **options)
             JACKKNIFE,
             "For average path length: the network is disconnected",
         ),
-        ({"population_size": 100}, JACKKNIFE, "random sample of 100"),
+        ({"population_size": 100}, OVERLAPS, "random sample of 100"),
         ({"method": "ustat", "weights": "efron"}, SPECTRAL, "product of their"),
         ({"method": "ustat", "dim": "auto"}, SPECTRAL | {"saade2014"}, "20 replicates"),
         ({"method": "ustat", "dim": "elbow"}, SPECTRAL | {"zhu2006"}, "shrunk"),
-        ({"debias": False}, SPECTRAL, "not denoised"),
-        ({"method": "network", "latent": "distance"}, {"levin2019", "hoff2002"}, "In place of"),
+        ({"debias": False}, NORMAL_SPECTRAL, "not denoised"),
+        ({"method": "network", "latent": "distance"}, {"levin2019", "hoff2002"} | TAILS, "In place of"),
         ({"method": "network", "n_nodes": 20}, SPECTRAL, "20 vertices, and are rescaled"),
         ({"condition": "connected"}, SPECTRAL, "given that it is connected"),
-        ({"statistics": "degree"}, SPECTRAL, "empirical Bayes"),
+        ({"statistics": "degree"}, NORMAL_SPECTRAL, "empirical Bayes"),
         ({"statistics": "mmd(club)"}, SPECTRAL, "permuting the groups"),
         (
             {"statistics": "homophily(club) + assortativity", "method": "model-free"},
-            JACKKNIFE | {"janssen1997", "chung2002"},
+            OVERLAPS | {"janssen1997", "chung2002"},
             "For homophily (club), p-values are from a studentized",
         ),
         (
             {"graph": nx.connected_caveman_graph(15, 6), "statistics": "transitivity", "dim": 1},
-            JACKKNIFE,
+            OVERLAPS,
             "here it does so for none",
         ),
         (
             {"graph": nx.davis_southern_women_graph(), "method": "network"},
-            {"levin2019"},
+            {"levin2019"} | TAILS,
             "two-mode (18 × 14)",
         ),
     ],
@@ -99,6 +102,30 @@ def test_the_other_results():
     regression = nb.DyadicRegression(KARATE, "tie ~ nodematch(club)").fit(rng=0)
     assert cited(regression) == JACKKNIFE
     assert "logistic regression over all 561 pairs" in regression.describe()
+
+
+def test_each_row_states_the_method_that_it_used():
+    graph = nx.gnm_random_graph(100, 500, seed=1)
+    assert nb.NetworkJackknife(graph, "diameter").fit().bse["diameter"] == 0
+    results = fit("diameter", graph, method="model-free")
+    assert results.bse["diameter"] > 0
+    assert cited(results) == {"shao1989"}
+    assert "deletions of a quarter" in results.describe()
+    assert "is a normal interval on the log scale." in results.describe()
+
+    results = fit("diameter + transitivity + largest_component", graph, method="model-free")
+    text = results.describe()
+    assert "For transitivity, the variance is that of the jackknife over vertices" in text
+    assert "transitivity is a t interval on the logit scale, lengthened on one side" in text
+    df = results.t_test("transitivity = 0.1", use_t=True).df_denom[0]
+    assert f"degrees of freedom are {df:.1f}" in text
+    assert "largest component is as long as the change that the exact Poisson bound" in text
+
+
+@pytest.mark.parametrize("term", ["avg_path_length", "betweenness", "closeness", "diameter"])
+def test_a_weighted_path_states_its_lengths(term):
+    assert "one over its weight" in fit(f"{term}(weighted=True)").describe()
+    assert "one over its weight" not in fit(term).describe()
 
 
 def test_letters_tell_two_works_of_one_year_apart():

@@ -65,6 +65,7 @@ def _of_distances(
         remark=remark,
         support=POSITIVE if weighted else support,
         uses_weights=weighted,
+        conventions=(paths.LENGTHS,) * weighted,
         across_sizes="density",
         **traits,
     )

@@ -60,14 +60,15 @@ def max_degree(graph: Graph) -> float:
     return (graph.n - 1.0) * (1 + graph.directed) if graph.modes is None else max(graph.sizes)
 
 
-def _check_all_paths(network: Network, weighted: bool) -> bool:
+def _along_paths(network: Network, weighted: bool) -> dict[str, Any]:
+    """The traits of a term that searches from every vertex, if the network is small enough."""
     if paths.samples_sources(network.graph, paths.EXACT_ONCE, check_weighted(network, weighted)):
         raise ValueError(
             "it needs the paths between all pairs in every replicate, which is out of reach for "
             f"{network.n_nodes:,} vertices and {network.n_edges:,} edges. pagerank, "
             "eigenvector_centrality and coreness have no such limit."
         )
-    return weighted
+    return {"uses_weights": weighted, "conventions": (paths.LENGTHS,) * weighted}
 
 
 @term(kinds=EVERY_KIND)
@@ -140,7 +141,7 @@ def betweenness(network: Network, weighted: bool = False) -> Term:
     def of(graph: Graph) -> Floats:
         return paths.paths_through(graph, weighted) / max(math.perm(graph.n - 1, 2), 1)
 
-    return _per_vertex(network, of, 1.0, uses_weights=_check_all_paths(network, weighted))
+    return _per_vertex(network, of, 1.0, **_along_paths(network, weighted))
 
 
 @term(kinds=EVERY_KIND)
@@ -151,8 +152,9 @@ def closeness(network: Network, weighted: bool = False) -> Term:
         count, total = paths.arrivals(graph, weighted)
         return divide_or_zero(count**2 / (graph.n - 1), total)
 
-    weighted = _check_all_paths(network, weighted)
-    return _per_vertex(network, of, math.inf if weighted else 1.0, uses_weights=weighted)
+    return _per_vertex(
+        network, of, math.inf if weighted else 1.0, **_along_paths(network, weighted)
+    )
 
 
 @term(kinds=EVERY_KIND)
