@@ -9,7 +9,7 @@ from scipy import stats
 
 import netboot as nb
 from netboot.core.estimate import Estimate
-from netboot.core.support import REAL
+from netboot.core.support import POSITIVE, REAL
 from netboot.core.term import Traits
 from netboot.inference.vertex_intervals import for_vertices, vertex_limit, vertex_score
 
@@ -28,7 +28,7 @@ def test_degrees_and_their_ranks_cover_whether_or_not_the_vertices_differ(spread
     np.testing.assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.04)
 
 
-def stable(value, replicates, support=REAL):
+def stable(value, replicates, support=POSITIVE):
     estimate = Estimate(
         term=Traits(name="x", per_vertex=True, support=support),
         names=[f"x[{i}]" for i in range(len(value))],
@@ -55,7 +55,7 @@ def test_values_that_the_draws_miss_are_named():
 @given(st.integers(0, 1000), st.sampled_from([(0, 1), (0, 50), (-1, 1)]), st.floats(0.1, 3))
 def test_limits_stay_in_the_seen_range_and_the_test_inverts_them(seed, ends, z):
     draws = ends[0] + np.ptp(ends) * np.random.default_rng(seed).beta(0.5, 1.5, (4, 51))
-    for row in stable(draws[:, 0], draws[:, 1:]).rows():
+    for row in stable(draws[:, 0], draws[:, 1:], REAL if ends[0] < 0 else POSITIVE).rows():
         for side in -z, z:
             end = vertex_limit(row, side, row.value)
             assert ends[0] < 0 or end >= 0
@@ -90,4 +90,5 @@ def test_values_that_never_vary_get_no_interval():
 
 def test_one_vertex_of_a_function_stays_above_zero():
     model = nb.NetworkBootstrap(nx.karate_club_graph(), [lambda g: g.degree[11]])
-    assert model.fit(target="conditional", n_boot=100, rng=0).conf_int().iloc[0, 0] == 0
+    results = model.fit(target="conditional", n_boot=100, rng=0)
+    assert results.conf_int(method="normal").iloc[0, 0] == 0 <= results.conf_int().iloc[0, 0] < 1

@@ -89,7 +89,7 @@ def must_be_refused(graph, source, options):
     if name in NEED_WEIGHTS:
         return "uses weights"
     if options.get("method") == "ustat" and name in NOT_U_STATISTICS:
-        return "no U-statistic form"
+        return "no U-statistic form|a value for each vertex"
     if name in PER_VERTEX and "target" not in options:
         return "value for each vertex"
     if len(graph) < FEWEST_VERTICES.get(name, 2):

@@ -50,7 +50,11 @@ def fit(statistics="density", graph=KARATE, dim=2, latent="spectral", **options)
         ({"method": "ustat", "dim": "auto"}, SPECTRAL | {"saade2014"}, "20 replicates"),
         ({"method": "ustat", "dim": "elbow"}, SPECTRAL | {"zhu2006"}, "shrunk"),
         ({"debias": False}, NORMAL_SPECTRAL, "not denoised"),
-        ({"method": "network", "latent": "distance"}, {"levin2019", "hoff2002"} | TAILS, "In place of"),
+        (
+            {"method": "network", "latent": "distance"},
+            {"levin2019", "hoff2002"} | TAILS,
+            "In place of",
+        ),
         ({"method": "network", "n_nodes": 20}, SPECTRAL, "20 vertices, and are rescaled"),
         ({"condition": "connected"}, SPECTRAL, "given that it is connected"),
         ({"statistics": "degree"}, NORMAL_SPECTRAL, "empirical Bayes"),
