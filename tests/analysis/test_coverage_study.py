@@ -3,6 +3,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import netboot as nb
 from netboot.simulate import rdpg, sbm
@@ -14,8 +15,8 @@ def test_the_truth_and_its_spread_are_those_of_the_closed_form():
     (row,) = nb.coverage_study(
         partial(sbm, 40, 0.3), "edges", **SMALL | {"n_truth": 2000}
     ).itertuples()
-    assert row.truth == pytest.approx(780 * 0.3, abs=1)
-    assert row.true_sd == pytest.approx(np.sqrt(780 * 0.3 * 0.7), rel=0.05)
+    assert row.truth == pytest.approx(780 * 0.3, abs=4 * row.true_sd / 2000**0.5)
+    assert row.true_sd == pytest.approx(np.sqrt(780 * 0.3 * 0.7), rel=4 / (2 * 2000) ** 0.5)
     assert row.coverage_se == pytest.approx(np.sqrt(row.coverage * (1 - row.coverage) / 30))
 
 
@@ -43,7 +44,7 @@ def test_a_latent_term_needs_its_truth():
     with pytest.raises(ValueError, match="'p' has no value on a graph"):
         nb.coverage_study(partial(rdpg, 80), [kernel], **SMALL)
     table = nb.coverage_study(partial(rdpg, 80), [kernel], truth={"p": 0.16}, **SMALL)
-    assert table["coverage"].item() > 0.8
+    assert table["coverage"].item() >= stats.binom.ppf(1e-4, 30, 0.95) / 30
 
 
 def test_refused_networks_are_counted_and_reported():

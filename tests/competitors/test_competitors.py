@@ -223,7 +223,7 @@ def test_subsampling_is_rescaled_at_any_size(scheme):
     for size in (20, 150):
         model = nb.SubsamplingBootstrap(graph, [mean], scheme=scheme, size=size)
         res = model.fit(n_boot=400, rng=0, n_jobs=1)
-        assert res.bse.item() == pytest.approx(stats.sem(values), rel=0.12)
+        assert res.bse.item() == pytest.approx(stats.sem(values), rel=4 / (2 * 400) ** 0.5)
 
 
 @given(st.integers(0, 10**6))

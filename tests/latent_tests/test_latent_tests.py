@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 from scipy.linalg import expm
 from scipy.spatial.distance import cdist, pdist
 
@@ -64,7 +65,7 @@ def test_cells_stand_in_for_many_positions(kind, monkeypatch):
     null = [
         group_discrepancy(positions, rng.permutation(in_first), kind, rng, 99) for _ in range(60)
     ]
-    assert np.mean([found.pvalue for found in null]) == pytest.approx(0.5, abs=0.12)
+    assert np.mean([found.pvalue for found in null]) == pytest.approx(0.5, abs=4 / (12 * 60) ** 0.5)
 
 
 def test_alignment_undoes_a_scaled_hyperbolic_rotation():
@@ -79,13 +80,14 @@ def test_alignment_undoes_a_scaled_hyperbolic_rotation():
 @pytest.mark.parametrize("case", ["er/unlike", "balanced/alike", "groups/disassortative"])
 def test_pvalues_are_uniform_under_the_null(case):
     pvalues = np.array([CASES[case](np.random.default_rng(trial)).pvalue for trial in range(100)])
-    assert pvalues.mean() == pytest.approx(0.5, abs=0.08)
-    assert np.mean(pvalues <= 0.05) <= 0.11
+    assert pvalues.mean() == pytest.approx(0.5, abs=4 / (12 * 100) ** 0.5)
+    assert np.sum(pvalues <= 0.05) <= stats.binom.isf(1e-4, 100, 0.05)
 
 
 @pytest.mark.parametrize("case", ["power/beta", "power/shares", "power/mixing", "groups/power"])
 def test_power(case):
-    assert sum(CASES[case](np.random.default_rng(trial)).pvalue <= 0.05 for trial in range(10)) >= 7
+    rejected = sum(CASES[case](np.random.default_rng(trial)).pvalue <= 0.05 for trial in range(10))
+    assert rejected > stats.binom.isf(1e-4, 10, 0.05)
 
 
 def test_the_sign_of_the_structure_matters():

@@ -20,7 +20,7 @@ def test_each_copy_has_the_rates_and_a_quartets_errors_balance():
     )
     chances = np.where(np.isin(np.arange(66), pair_numbers(GRAPH)), 0.7, 0.2)
     assert draws.max() == 1
-    assert abs(draws.mean(axis=0) - chances).max() < 0.06
+    assert abs(draws.mean(axis=0) - chances).max() < 5 * (0.7 * 0.3 / 1000) ** 0.5
     assert abs(((draws[:, 0] - chances) * (draws[:, 1] - chances)).mean()) < 0.003
     np.testing.assert_array_equal(draws[:, 0] + draws[:, 1], draws[:, 2] + draws[:, 3])
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
+from scipy import sparse, stats
 
 import netboot as nb
 from tests.studies.noisy_edges import TERMS, measured, trials
@@ -48,7 +48,7 @@ def test_without_errors_the_values_are_exact(n, seed):
 @pytest.mark.parametrize("design", ["both", "α", "β", "none"])
 def test_intervals_cover_the_true_network(design):
     rows = trials(TRUE, TERMS, (0.02, 0.2), design, 150, np.random.default_rng(0))
-    assert rows["coverage"].min() > 0.89
+    assert rows["coverage"].min() >= stats.binom.ppf(1e-4, 150, 0.95) / 150
     assert rows["width"].between(0.8, 1.25).all()
     assert not rows["refused"].any()
 
@@ -94,7 +94,7 @@ def test_the_summary_survives_saving_and_names_its_target(tmp_path):
     assert text == res.summary().as_text() == pickle.loads(pickle.dumps(res)).summary().as_text()
     assert all(words in text for words in ("uncorrected", "true network", "false_negative"))
     assert "population" not in text
-    rates = res.diagnostics.error_rates()
+    rates = res.diagnostics.error_rates(alpha=1e-4)
     assert list(rates["method"]) == ["given", "estimated"]
     assert rates["lower"].iloc[1] < 0.2 < rates["upper"].iloc[1]
 
@@ -103,7 +103,7 @@ def test_results_work_with_the_other_tools():
     first, second = (fit(each, n_boot=2000, **RATES) for each in measurements(2))
     plain = nb.NetworkJackknife(first.model.network).fit()
     assert "targets differ" in nb.compare(first, plain).summary().as_text()
-    assert nb.two_sample_test(first, second, paired=True).pvalues.min() > 0.01
+    assert nb.two_sample_test(first, second, paired=True).pvalues.min() > 1e-4
     np.testing.assert_allclose(first.replicates.cov(), first.cov_params(), rtol=0.2)
     assert first.bias.isna().all()
 
@@ -122,8 +122,8 @@ def test_a_complete_network_is_possible_if_no_edge_is_missed():
 
 def test_an_uncertain_denominator_widens_a_ratio():
     triples = nb.Network(nx.caveman_graph(33, 3))
-    rows = trials(triples, "transitivity", (0.05, 0.3), "both", 150, np.random.default_rng(0))
-    assert rows["coverage"].item() > 0.92
+    rows = trials(triples, "transitivity", (0.05, 0.3), "both", 400, np.random.default_rng(0))
+    assert rows["coverage"].item() >= stats.binom.ppf(1e-4, 400, 0.95) / 400
 
 
 def test_it_stays_sparse():

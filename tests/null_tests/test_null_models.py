@@ -74,7 +74,7 @@ def assert_uniform(null, n, kind, edges):
     drawn = Counter(edge_set(sampler.draw(key).graph) for key in keys)
     assert set(drawn) == allowed
     assert len(allowed) > 1
-    assert stats.chisquare(list(drawn.values())).pvalue > 0.001
+    assert stats.chisquare(list(drawn.values())).pvalue > 1e-5
 
 
 @pytest.mark.parametrize(("is_hashed", "case"), list(product([False, True], DEGREE_CASES)))

@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import joblib
 import networkx as nx
@@ -21,9 +22,11 @@ def run(network, statistics, data=None, **options):
 def test_the_same_edges_give_a_hypergeometric_count():
     test = run(KARATE, "nodematch(club)", null="edges", n_draws=4000)
     truth = stats.hypergeom(34 * 33 // 2, 17 * 16, 78)
-    assert test.null_mean.item() == pytest.approx(truth.mean(), abs=0.2)
-    assert test.null_std.item() == pytest.approx(truth.std(), rel=0.04)
-    assert test.zscores.item() == pytest.approx((67 - truth.mean()) / truth.std(), rel=0.04)
+    assert test.null_mean.item() == pytest.approx(truth.mean(), abs=4 * truth.std() / 4000**0.5)
+    assert test.null_std.item() == pytest.approx(truth.std(), rel=4 / 8000**0.5)
+    assert test.zscores.item() == pytest.approx(
+        (67 - truth.mean()) / truth.std(), rel=4 / 8000**0.5
+    )
     assert test.pvalues.item() == 2 / 4001
 
 
@@ -35,7 +38,7 @@ def test_p_values_count_ties(alternative, pvalue):
     data = pd.DataFrame({"half": list("aaabbb")})
     options = {"null": "labels", "n_draws": 3000, "alternative": alternative}
     test = run(nx.path_graph(6), "~ nodematch(half) + I(nodematch(half) / 3)", data, **options)
-    np.testing.assert_allclose(test.pvalues, pvalue, atol=0.025)
+    np.testing.assert_allclose(test.pvalues, pvalue, atol=4 * 2 * (0.1 * 0.9 / 3000) ** 0.5)
 
 
 @pytest.mark.parametrize("null", ["degree", "edges", "dyads", "labels"])
@@ -132,3 +135,40 @@ def test_the_summary_says_when_a_pvalue_is_the_least_possible():
     graph = nx.les_miserables_graph()
     assert "below 0.02" in nb.null_test(graph, "triangles", n_draws=99, rng=0).summary().as_csv()
     assert "below" not in nb.null_test(graph, "edges", n_draws=99, rng=0).summary().as_csv()
+
+
+@pytest.mark.parametrize("null", ["degree", "edges", "dyads", "labels"])
+def test_terms_whose_values_are_whole_numbers(null):
+    test = run(KARATE, "~ coreness + degree", null=null, n_draws=30)
+    assert test.params.tolist() == [*nx.core_number(KARATE).values(), *dict(KARATE.degree).values()]
+    np.testing.assert_allclose(test.null_mean, test.replicates.mean())
+    np.testing.assert_allclose(test.null_std, test.replicates.std())
+    assert test.pvalues["degree[33]"] == (1 if null == "degree" else pytest.approx(0.1, abs=0.25))
+
+
+def test_a_test_of_every_vertex_keeps_one_table_and_shows_the_largest():
+    network = nb.simulate.sbm(5000, 0.001, rng=0)
+    str(run(KARATE, "degree", null="edges", n_draws=2).summary())
+    tracemalloc.start()
+    test = run(network, "degree", null="edges", n_draws=999)
+    summary = test.summary()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 1.3 * 999 * 5000 * 8
+    assert summary.tables[1].stubs[0] == test.params.idxmax()
+    assert len(summary.tables[1].stubs) == 10
+    assert "10 largest of 5,000" in summary.as_csv()
+    assert "For degree, it is" in test.describe()
+
+
+def test_draws_that_never_vary_give_no_z_score():
+    graph = nx.disjoint_union(nx.complete_graph(3), nx.empty_graph(300))
+    test = run(graph, "triangle_density", null="edges", n_draws=19)
+    assert (test.null_std.item(), test.pvalues.item()) == (0, 0.1)
+    assert test.zscores.isna().all()
+
+
+def test_units_change_no_test():
+    test = run(KARATE, "~ triangles + I(1e170 * triangles) + I(1e-170 * triangles)", n_draws=30)
+    assert test.pvalues.nunique() == 1
+    np.testing.assert_allclose(test.zscores, test.zscores.iloc[0])

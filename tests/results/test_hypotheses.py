@@ -159,3 +159,11 @@ def test_a_covariance_of_the_users_gives_statsmodels_own_answers(karate):
 def test_bad_keywords(karate, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         karate.wald_test("density = 0.1", **options)
+
+
+def test_counts_that_were_not_seen_are_not_known_exactly():
+    results = nb.NetworkBootstrap(nx.star_graph(20), "~ triangles + subgraph('C4')").fit(rng=0)
+    assert not results.bse.any()
+    upper = results.conf_int().loc["triangles", 1]
+    test = results.t_test(f"triangles - subgraph('C4') = {upper}")
+    assert test.pvalue == pytest.approx(0.05)

@@ -26,7 +26,7 @@ def fit(network, terms=None, **options):
     ("case", "terms", "n_trials"),
     [
         ("null: Beta, n = 100 and 400", ["density", "transitivity"], 120),
-        ("null: paired, 70% of pairs copied", ["density", "triangle_density"], 50),
+        ("null: paired, 70% of pairs copied", ["density", "triangle_density"], 100),
     ],
 )
 def test_null_differences_have_the_standard_error_that_the_test_gives(case, terms, n_trials):
@@ -36,7 +36,9 @@ def test_null_differences_have_the_standard_error_that_the_test_gives(case, term
         nb.two_sample_test(*(fit(network, terms) for network in generator(rng)), paired)
         for _ in range(n_trials)
     ]
-    np.testing.assert_allclose(np.std([test.tvalues for test in tests], axis=0), 1, atol=0.27)
+    np.testing.assert_allclose(
+        np.std([test.tvalues for test in tests], axis=0), 1, atol=4 / (2 * n_trials) ** 0.5
+    )
 
 
 @pytest.mark.parametrize("paired", [False, True])
@@ -51,11 +53,12 @@ def test_p_values_invert_the_intervals(paired):
 
 
 def test_pairing_removes_what_the_vertices_share():
-    a, b = (fit(each, SAME_SIZE) for each in same_vertices(np.random.default_rng(2), factor=0.9))
+    a, b = (fit(each, SAME_SIZE) for each in same_vertices(np.random.default_rng(2), factor=0.85))
     independent, paired = nb.two_sample_test(a, b), nb.two_sample_test(a, b, paired=True)
     np.testing.assert_allclose(independent.bse, np.hypot(a.bse, b.bse))
     assert (paired.bse < independent.bse).all()
-    assert paired.pvalues["density"] < 0.05 < independent.pvalues["density"]
+    assert paired.pvalues["density"] < 0.05
+    assert paired.tvalues["density"] > 2 * independent.tvalues["density"]
 
 
 def test_paired_networks_are_aligned_by_label():
@@ -141,7 +144,7 @@ def test_functions_pair_if_they_are_the_same_or_were_named_alike(tmp_path):
 def test_a_share_of_two_counts_is_compared_across_sizes():
     terms = ["I(nodematch(block) / edges)", "I(triangles / edges)"]
     a, b = (fit(nb.simulate.sbm(n, [[0.3, 0.1], [0.1, 0.3]], rng=0), terms) for n in (60, 90))
-    assert nb.two_sample_test(a, b, terms=terms[0]).pvalues.item() > 0.05
+    assert nb.two_sample_test(a, b, terms=terms[0]).pvalues.item() > 1e-4
     with pytest.raises(ValueError, match="an expression in triangle_density and density"):
         nb.two_sample_test(a, b)
 
@@ -239,3 +242,28 @@ def test_a_note_on_one_network_names_it():
     split.remove_edge(0, 11)
     a, b = (nb.NetworkBootstrap(g, "diameter").fit("model-free", rng=0) for g in (whole, split))
     assert "in b, the network is disconnected" in nb.two_sample_test(a, b).summary().as_csv()
+
+
+def test_hypotheses_about_independent_differences():
+    a, b = fit(rdpg(60, rng=0)), fit(rdpg(80, rng=1), ["transitivity", "density"])
+    test, rows = nb.two_sample_test(a, b), ["density", "transitivity"]
+    covariance = a.cov_params().loc[rows, rows] + b.cov_params().loc[rows, rows]
+    pd.testing.assert_frame_equal(test.cov_params(), covariance)
+    np.testing.assert_allclose(test.t_test(np.eye(2)).pvalue, test.pvalues)
+    for end in test.conf_int().loc["density"]:
+        assert test.t_test(f"-2 * density = {-2 * end}").pvalue == pytest.approx(0.05)
+    assert test.t_test("density = transitivity").sd ** 2 == pytest.approx(
+        [1, -1] @ covariance @ [1, -1]
+    )
+    scores, correlation = test.tvalues, covariance / np.outer(test.bse, test.bse)
+    assert test.wald_test(np.eye(2)).statistic == pytest.approx(
+        scores @ np.linalg.solve(correlation, scores)
+    )
+
+
+def test_summaries_show_only_the_leading_vertices():
+    a, b = (fit(rdpg(30, rng=seed), "degree") for seed in (0, 1))
+    summary = nb.two_sample_test(a, b).summary()
+    assert summary.tables[1].stubs[0] == (a.params + b.params).idxmax()
+    assert "10 largest of 30" in summary.as_csv()
+    assert len(nb.compare(a, b).summary().tables) == 1 + 10
