@@ -4,7 +4,6 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from numpy.testing import assert_allclose
 from scipy import stats
 
 from netboot import Network, simulate
@@ -24,17 +23,22 @@ from netboot import Network, simulate
     ],
 )
 def test_rdpg_density(options, density):
-    assert simulate.rdpg(2000, rng=0, **options).graph.density == pytest.approx(density, rel=0.06)
+    # The positions' coefficient of variation is at most 0.58, for the uniform. So the mean of 8
+    # densities has a relative error of at most 2 × 0.58 / √16,000, and this allows five of those.
+    densities = [simulate.rdpg(2000, rng=seed, **options).graph.density for seed in range(8)]
+    assert np.mean(densities) == pytest.approx(density, rel=0.046)
 
 
 def test_sbm_with_shares_and_degree_factors():
     probabilities, factors = np.array([[0.05, 0.3], [0.3, 0.1]]), np.tile([0.5, 1.5], 750)
     network = simulate.sbm(1500, probabilities, [1, 3], degree_factors=factors, rng=0)
     blocks, matrix = network.attributes["block"].to_numpy(), network.to_sparse().toarray()
-    assert blocks.mean() == pytest.approx(0.75, abs=0.04)
+    assert blocks.mean() == pytest.approx(0.75, abs=5 * np.sqrt(0.75 * 0.25 / 1500))
     groups = pd.get_dummies(2 * blocks + (factors > 1)).to_numpy(float)
     expected = probabilities[blocks][:, blocks] * np.outer(factors, factors) * (1 - np.eye(1500))
-    assert_allclose(groups.T @ matrix @ groups, groups.T @ expected @ groups, rtol=0.15)
+    counts, means = groups.T @ matrix @ groups, groups.T @ expected @ groups
+    # A count's variance is at most its mean, or twice that where each edge is counted twice.
+    assert (abs(counts - means) < 5 * np.sqrt(means * (1 + np.eye(4)))).all()
 
 
 def test_a_vertex_sample_keeps_edges_and_attributes():

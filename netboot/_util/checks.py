@@ -58,6 +58,6 @@ def import_extra(module: str) -> ModuleType:
 
 
 def suggestion(name: str, terms: Collection[str]) -> str:
-    """For an error about an unknown term: the nearest one, or else all of them."""
+    """The advice for an unknown term, which names the nearest one or else lists them all."""
     nearest = get_close_matches(name, terms, n=1)
     return f"Did you mean {nearest[0]!r}?" if nearest else f"The terms are {', '.join(terms)}."

@@ -4,6 +4,8 @@ import pickle
 
 
 class Portable:
+    """A mixin that pickles an object's attributes with cloudpickle, which can handle lambdas."""
+
     def __getstate__(self) -> bytes:
         import cloudpickle
 

@@ -1,4 +1,4 @@
-"""One line of progress for each call, which steps at any depth report to."""
+"""Progress bars. Each call of the user's gets one line, which steps at any depth report to."""
 
 import sys
 import threading
@@ -67,7 +67,7 @@ class _Line:
             pause = _REFRESH_SECONDS
 
     def _open(self, step: _Step) -> None:
-        with ignoring_warnings():  # tqdm's, in a notebook without widgets.
+        with ignoring_warnings():  # tqdm warns in a notebook without widgets.
             from tqdm.auto import tqdm
         self._close_bar()
         layout = "{desc}: {elapsed}" if step is self.idle else None
@@ -140,7 +140,7 @@ def counting(total: int, label: str) -> Iterator[Callable[[int], None]]:
 
 
 def resume(work: Callable[[int], int], total: int, label: str) -> None:
-    """Finish work that starts at a given unit, does a fraction of a second, and gives the next."""
+    """Call `work` until all units are done. It takes the unit to start at, and returns the next."""
     done = work(0)
     if done < total:
         with counting(total, label) as advance:
@@ -151,7 +151,7 @@ def resume(work: Callable[[int], int], total: int, label: str) -> None:
 
 
 def for_each(work: Callable[[Item], Any], items: Collection[Item], label: str) -> list[Any]:
-    """The result for each item, as one step."""
+    """Apply `work` to each item, with one progress bar for them all."""
     results = []
     with counting(len(items), label) as advance:
         for item in items:

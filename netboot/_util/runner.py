@@ -1,4 +1,4 @@
-"""The one runner of replicates: chunks, workers, thread limits and progress."""
+"""Run replicates in chunks, on threads or processes where that is faster, and show progress."""
 
 import math
 import pickle
@@ -88,7 +88,7 @@ class Runner:
             yield from _in_parallel(job, chunks, backend, n_workers)
 
     def _workers(self, job: Job, each: float, count: int, releases_gil: bool) -> tuple[Any, int]:
-        """The back end that the user configured, or else the one that pays, and its size."""
+        """The joblib back end that the user configured, or else the fastest, and its workers."""
         if self.n_jobs == 1 or count == 0:
             return None, 1
         from joblib.parallel import get_active_backend
@@ -99,7 +99,7 @@ class Runner:
         threads_pay = releases_gil and each > _WORTH_THREADS_EACH and each * count > _WORTH_THREADS
         if is_chosen or threads_pay:
             backend = threads
-        elif each * count > _WORTH_PROCESSES and _can_ship(job):
+        elif each * count > _WORTH_PROCESSES and _can_pickle(job):
             backend = processes
         else:
             return None, 1
@@ -138,13 +138,13 @@ def _run_in_thread(job: Job, chunk: range, abandoned: threading.Event) -> Floats
         return _quietly(job, chunk)
 
 
-def _can_ship(job: Job) -> bool:
+def _can_pickle(job: Job) -> bool:
     """A user's function may hold a lock or a connection, which cannot leave this process."""
     import cloudpickle
 
     try:
         cloudpickle.dumps(job)
-    except Exception:  # Each object chooses its own way to refuse.
+    except Exception:  # An object that cannot be pickled may raise any kind of error.
         return False
     return True
 

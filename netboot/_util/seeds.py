@@ -49,5 +49,5 @@ class Seed:
         return generator.bit_generator.random_raw(len(indices))
 
     def key(self, index: int = 0) -> np.uint64:
-        """That of one replicate."""
+        """The key of one replicate."""
         return self.keys(range(index, index + 1))[0]

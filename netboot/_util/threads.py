@@ -51,13 +51,13 @@ def one_blas_thread() -> Iterator[None]:
         yield
 
 
-class _AsksTheThread(type):
+class _PerThreadCategory(type):
     def __subclasscheck__(cls, category: type) -> bool:
         return issubclass(category, _ignored.get())
 
 
-class _IgnoredHere(Warning, metaclass=_AsksTheThread):
-    """To a filter, the base class of whatever the current thread ignores, and of nothing else."""
+class _IgnoredHere(Warning, metaclass=_PerThreadCategory):
+    """A category that matches the warnings that the current thread ignores, and no others."""
 
 
 _FILTER = ("ignore", None, _IgnoredHere, None, 0)

@@ -269,7 +269,7 @@ def _find_separator(lines: list[str]) -> str:
         if sum(sep in line for line in unquoted) < len(lines) * (1 if is_split else 0.5):
             continue
         rows = [_split(line, sep) or [""] for line in lines]
-        # "1 2" and "1," are no labels, but what the wrong separator leaves.
+        # A first field such as "1 2" or "1," shows that this is the wrong separator.
         is_leftover = any(re.fullmatch(r"\d+[ \t]+\d[\d \t.]*", row[0]) for row in rows) or all(
             row[0].endswith((",", ";")) for row in rows
         )

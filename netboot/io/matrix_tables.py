@@ -72,7 +72,7 @@ def read_matrix(
 
 
 def _split_labels(table: Table, header: bool | None, index: bool | None) -> _Matrix:
-    """Split off the labels. Words are labels; whether numbers are, the rest must show."""
+    """Split off the labels. Words are always labels, and numbers are if unlike the entries."""
     first, is_word = table.sample[0], table.is_word
     if index is None and (is_word[1:, 0].mean() > 0.5 if len(is_word) > 1 else is_word[0, 0]):
         index = True
@@ -81,7 +81,9 @@ def _split_labels(table: Table, header: bool | None, index: bool | None) -> _Mat
     cells = table.parse(int(header), as_text=(0,))
     values = table.number_grid(cells)
     if index is None:
-        has_other_corner = not is_word[0, 1:].any() and (is_word[0, 0] or _has_twin_sides(table))
+        has_other_corner = not is_word[0, 1:].any() and (
+            is_word[0, 0] or _has_matching_sides(table)
+        )
         is_cornered = header and (has_corner(table) or has_other_corner)
         index = is_cornered or are_labels(values[:, 0], values[:, 1:].T)
     if index is None:
@@ -107,17 +109,17 @@ def _has_numbered_header(table: Table, index: bool | None) -> bool:
         answer = True
     elif has_corner(table):
         # A bare matrix whose diagonal is left blank has a blank corner too.
-        could_be_bare = _has_twin_sides(table) and np.isnan(inner.diagonal()).all()
+        could_be_bare = _has_matching_sides(table) and np.isnan(inner.diagonal()).all()
         is_labels = index or set(first[1:]) == {0, 1} or could_be_labels(first[1:])
-        is_plain = (
+        is_clear = (
             not could_be_bare or is_run(np.sort(first[1:])) or (inner == 1).any() & is_binary(inner)
         )
-        answer = bool(is_labels) and (True if is_plain else None)
+        answer = bool(is_labels) and (True if is_clear else None)
     elif index:
         answer = are_labels(first[1:], inner)
-    elif _has_twin_sides(table) and could_be_labels(first[1:]) and inner.any():
-        is_plain = is_binary(inner) and (is_run(first[1:]) or len(inner) > 4)
-        answer = True if is_plain else None if is_run(first[1:]) or is_binary(inner) else False
+    elif _has_matching_sides(table) and could_be_labels(first[1:]) and inner.any():
+        is_clear = is_binary(inner) and (is_run(first[1:]) or len(inner) > 4)
+        answer = True if is_clear else None if is_run(first[1:]) or is_binary(inner) else False
     else:
         answer = are_labels(first, below)
     if answer is None:
@@ -128,7 +130,7 @@ def _has_numbered_header(table: Table, index: bool | None) -> bool:
     return answer
 
 
-def _has_twin_sides(table: Table) -> bool:
+def _has_matching_sides(table: Table) -> bool:
     """Whether the first row and the first column read alike."""
     size = min(table.sample.shape)
     return np.array_equal(table.sample[0, 1:size], table.sample[1:size, 0])
@@ -201,7 +203,7 @@ def _refuse_margins(matrix: _Matrix, reading: Reading) -> None:
 def _fill_blanks(
     matrix: _Matrix, table: Table, is_square: bool, reading: Reading
 ) -> tuple[Floats, list[str]]:
-    """Put numbers in the blank cells, if it is plain what they stand for."""
+    """Put numbers in the blank cells, if it is clear what they stand for."""
     values, is_loop = matrix.values.copy(), _loops(matrix, is_square)
     is_unread = np.isnan(values) & ~is_loop
     if not is_unread.any():

@@ -80,7 +80,7 @@ def read_pajek(source: Source, reading: Reading) -> Ties:
     choices = [(each, number) for each in networks for number in each.relations or [None]]
     names = [_choice_name(each, number, len(networks)) for each, number in choices]
     if len(networks) == 1 and source.relation in networks[0].relations.keys() - {None}:
-        network, relation = networks[0], source.relation  # Pajek's own number for it
+        network, relation = networks[0], source.relation  # This is Pajek's own number for it.
     else:
         network, relation = choices[source.choose(names, "networks or relations")]
     if network.vertices is None:

@@ -27,7 +27,7 @@ from netboot.network.ties import Reading, Symmetrize, Ties
 
 
 class _Format(NamedTuple):
-    # What the file's opening shows.
+    # A regular expression that the start of such a file matches.
     signature: str
     read: Callable[[Source, Reading], Ties]
     may_hold_several: bool = True

@@ -19,7 +19,7 @@ _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, "
 @dataclass(frozen=True)
 class Source:
     data: bytes
-    # That of the file's name, without any for compression.
+    # The extension of the file's name, after any for compression is removed.
     suffix: str
     encoding: str | None
     relation: str | int | None

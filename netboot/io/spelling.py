@@ -1,4 +1,4 @@
-"""What the text of a cell stands for."""
+"""Read a cell's text as a label, a number or a missing value."""
 
 import re
 from collections.abc import Collection
@@ -28,7 +28,7 @@ _MAX_COMPARED_LABELS = 100_000
 
 
 def tidy(text: str) -> str:
-    """Neither padding, nor the kind of space, nor how an accent is encoded may split a vertex."""
+    """Normalise padding, kinds of space and accents, so that one label has one spelling."""
     if text.isascii():
         return text.strip()
     return re.sub(r"[^\S\n]", " ", normalize("NFC", text).translate(_INVISIBLE)).strip()
@@ -62,12 +62,12 @@ def parse_numbers(texts: Collection[str], sep: str = ",") -> Floats:
 
 
 def refuse_thousands_points(cells: np.ndarray) -> None:
-    """Where semicolons part the fields, 1.200 may be more than a thousand."""
+    """Refuse 1.200 in a file with semicolons, if other cells suggest that it means 1200."""
     comma = next(filter(_DECIMAL_COMMA.fullmatch, cells.ravel()), None)
     for column in cells.T:
         points = [text for text in column if "." in text]
         grouped = [text for text in points if _THOUSANDS.fullmatch(text.replace(".", ","))]
-        # Whatever pads 1.2 to 1.200 pads 800 too.
+        # A program that wrote 1.2 as 1.200 would also have written 800 as 800.000.
         is_padded = grouped == points and any(text.endswith("0") for text in grouped)
         rival = comma or (is_padded and next(filter(INTEGER.fullmatch, column[1:]), None))
         if grouped and rival:
@@ -85,7 +85,7 @@ def _number(text: str) -> float:
 
 
 def notes_on_labels(labels: pd.Index) -> list[str]:
-    """Sentences on labels that look like slips of the hand."""
+    """Notes on labels that look like typing errors."""
     if len(labels) > _MAX_COMPARED_LABELS or labels.inferred_type != "string":
         return []
     texts, notes = labels.tolist(), []

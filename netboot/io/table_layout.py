@@ -1,4 +1,4 @@
-"""Whether a table is a matrix or an edge list, where that is plain."""
+"""Tell a matrix from an edge list. A function here returns None where the table could be either."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from netboot.io.delimited import Table
 from netboot.network.end_columns import named_ends
 from netboot.network.labels import plain_name
 
-# Two ends, a weight and a time. Few edge lists have more columns and leave their ends unnamed.
+# Four columns hold two ends, a weight and a time. Few edge lists with unnamed ends have more.
 _NARROW = 4
 _WIDE = 12
 _N_EXAMINED_ROWS = 20_000
@@ -52,7 +52,7 @@ def could_be_labels(numbers: Floats) -> bool:
 
 
 def are_labels(line: Floats, rest: Floats) -> bool | None:
-    """Whether a row of numbers labels the rows below it. None means that it is not plain."""
+    """Whether a row of numbers labels the rows below it. None means that it is unclear."""
     if not could_be_labels(line) or not rest.size:
         return False
     rest = np.nan_to_num(rest, posinf=0, neginf=0)
@@ -91,10 +91,10 @@ def _holds_matrix(table: Table) -> bool | None:
     if has_names:
         return _follow_labels(values[:, 1:]) if share_distinct > 0.8 else table.width > _WIDE
     if corner:
-        # Or an edge list with its index.
+        # An edge list that was saved with its index has a blank corner too.
         inner = values[:, 1:]
-        is_hollow = len(inner) == inner.shape[1] > 2 and not np.nansum(inner.diagonal())
-        answer = is_binary(inner) or is_hollow or _are_entries(inner)
+        has_empty_diagonal = len(inner) == inner.shape[1] > 2 and not np.nansum(inner.diagonal())
+        answer = is_binary(inner) or has_empty_diagonal or _are_entries(inner)
         answer = None if is_word[0, 0] and not answer else answer
         return answer if answer is not None or table.width <= _NARROW + 1 else True
     if table.width > 3 and share_distinct == 1 and len(values) > 2 and is_binary(values[:, 1:]):
@@ -120,8 +120,8 @@ def _columns_name_rows(table: Table) -> bool:
 def _follow_labels(values: Floats) -> bool | None:
     """Whether numbers after a column of distinct labels are entries, rather than ids."""
     has_zeros = (np.nan_to_num(values) == 0).any(axis=0)
-    is_plain = is_binary(values) or has_zeros.mean() > 0.5 or values.shape[1] > 2 * _NARROW
-    return True if is_plain and values.shape[1] > 2 else None
+    is_clear = is_binary(values) or has_zeros.mean() > 0.5 or values.shape[1] > 2 * _NARROW
+    return True if is_clear and values.shape[1] > 2 else None
 
 
 def _are_entries(values: Floats) -> bool | None:
@@ -133,10 +133,13 @@ def _are_entries(values: Floats) -> bool | None:
         return True
     entries = np.nan_to_num(values, posinf=0, neginf=0)
     if n_rows == width > 2:
-        is_hollow, is_symmetric = not entries.diagonal().any(), np.array_equal(entries, entries.T)
-        if width > _NARROW or (is_hollow and is_symmetric):
+        has_empty_diagonal, is_symmetric = (
+            not entries.diagonal().any(),
+            np.array_equal(entries, entries.T),
+        )
+        if width > _NARROW or (has_empty_diagonal and is_symmetric):
             return True
-        if is_hollow or is_symmetric:
+        if has_empty_diagonal or is_symmetric:
             return None
     # A matrix has zeros in every column, and often in two at once. An edge list has few loops.
     zeros = (entries == 0).mean(axis=0)

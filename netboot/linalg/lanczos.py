@@ -1,8 +1,9 @@
 """The Lanczos iteration with thick restarts (Wu and Simon, 2000).
 
-ARPACK does the same, but it cannot be stopped or resumed, so it must resolve eigenvalues in the
-noise just to learn that they are small. It also misses copies of a repeated eigenvalue, and draws
-unseeded vectors when it exhausts an invariant subspace, as it does on any very symmetric graph.
+SciPy's `eigsh` (ARPACK) does the same, but it cannot be stopped or resumed, so it must resolve
+eigenvalues in the noise just to learn that they are small. With it, a default fit of a large
+network takes up to 1.7 times as long. It also misses copies of a repeated eigenvalue, which any
+network with identical components has.
 """
 
 from collections.abc import Callable
@@ -17,10 +18,10 @@ _BREAKDOWN: dict[type, float] = {np.float64: 1e-12, np.float32: 1e-5}
 
 
 class Lanczos:
-    """A growing subspace in which the wanted eigenvectors of a symmetric matrix take shape.
+    """A Krylov subspace that grows until it holds the wanted eigenvectors of a symmetric matrix.
 
     `order` ranks eigenvalues, the most wanted first. After `advance`, `values` holds the current
-    estimates in that order, and `residuals` bounds their errors.
+    estimates (Ritz values) in that order, and `residuals` bounds their errors.
     """
 
     def __init__(
@@ -65,7 +66,8 @@ class Lanczos:
     def _extend(self) -> None:
         last, basis = self._size, self._basis
         vector = self._multiply(basis[last])
-        # Nearly all of the overlap is with the last two vectors: one full pass then suffices.
+        # In exact arithmetic, the new vector overlaps only the last two. Once they are removed,
+        # one pass of Gram–Schmidt over the whole basis is enough for the rounding errors.
         recent = basis[max(last - 1, 0) : last + 1]
         large = _dot(recent, vector)
         vector -= large @ recent
@@ -83,7 +85,8 @@ class Lanczos:
         basis = self._basis[:count]
         overlap = _dot(basis, vector)
         vector -= overlap @ basis
-        if (square := _dot(vector, vector)) < overlap @ overlap:  # Cancellation magnified rounding.
+        # If most of the vector cancelled, what is left is inexact, and a second pass corrects it.
+        if (square := _dot(vector, vector)) < overlap @ overlap:
             vector -= _dot(basis, vector) @ basis
             square = _dot(vector, vector)
         return overlap, float(np.sqrt(square))
@@ -99,6 +102,7 @@ class Lanczos:
         self.residuals = self._coupling * np.abs(self._rotation[-1])
 
     def _compress(self, count: int) -> None:
+        """Restart from the first `count` Ritz vectors."""
         self._basis[:count] = self.vectors(count)
         self._basis[count] = self._basis[self._size]
         self._projected[:count, :count] = np.diag(self.values[:count])
@@ -106,7 +110,7 @@ class Lanczos:
 
 
 def _dot(rows: Floats, vector: Floats) -> Floats:
-    """In single precision, one long sum would lose so many digits that eigenvalues doubled."""
+    """Inner products. Single precision is summed in blocks, or a long sum would lose its digits."""
     if vector.dtype == np.float64:
         return rows @ vector
     blocks = (slice(start, start + _BLOCK) for start in range(0, len(vector), _BLOCK))

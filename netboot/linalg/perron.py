@@ -2,6 +2,10 @@
 
 In a strongly connected component the leading eigenvalue is real and simple, and its eigenvector is
 positive (Perron and Frobenius). So the components are solved one by one, and then compared.
+
+A fit solves a thousand such problems, so each gets a compiled iteration first: the Lanczos
+recurrence if undirected, and the power method if directed. Where that stalls, it goes to the
+general solver in `spectrum`, or to ARPACK.
 """
 
 from collections.abc import Iterator
@@ -21,12 +25,13 @@ from netboot.network.paths import component_labels
 
 _ALWAYS_DENSE = 100
 _DENSE_FALLBACK = 1500
+# An eigenvalue of at least this share of another counts as equal to it.
 _TIE = 1 - 1e-8
 # Deleting a share s of the vertices moves the eigenvalue by about that share, and the error is
 # about the square of the residual. So this times √s leaves five digits of the change.
 _UPDATE_RESIDUAL = 2e-3
-# The recurrence keeps its vectors to build an eigenvector from: at first this many, and never more
-# numbers than this.
+# The eigenvector is built from the Lanczos vectors. The first attempt keeps `_USUALLY_KEPT` of
+# them, and no attempt keeps more than `_MAX_KEPT` entries in all.
 _USUALLY_KEPT, _MAX_KEPT = 64, 2**25
 _NONE_DELETED = np.zeros(0, np.int64)
 
@@ -49,7 +54,7 @@ def leading_eigenvalue(graph: Graph, weighted: bool, tolerance: float) -> float:
     if not graph.n_edges:
         return 0.0
     if graph.directed:
-        # With arcs one way, an eigenvalue's error is like the residual and not like its square.
+        # For an asymmetric matrix, the error is of the order of the residual, not of its square.
         tolerance = max(tolerance**2, TIGHT / 100)
         found = _by_powers(graph, weighted, np.ones(graph.n), tolerance)
         return (found or _leading_components(graph, weighted, tolerance))[0]
@@ -59,24 +64,26 @@ def leading_eigenvalue(graph: Graph, weighted: bool, tolerance: float) -> float:
 
 
 def leading_eigenvalue_without(graph: Graph, deleted: Ints, weighted: bool) -> float | None:
-    """That of an undirected graph without some vertices, starting from the whole graph's vector.
+    """The leading eigenvalue of an undirected graph without some vertices, or None if in doubt.
 
-    Such a start could miss a rival elsewhere in the graph. But a subgraph has at most one
-    eigenvalue above the whole graph's second (Cauchy's interlacing), so one found there is right.
+    The iteration starts from the whole graph's eigenvector, and so could miss a larger eigenvalue
+    elsewhere. But a subgraph has at most one eigenvalue above the whole graph's second (Cauchy's
+    interlacing theorem), so a value found there is the leading one.
     """
-    vector, second = _vector_and_rival(graph, weighted)
+    vector, second = _vector_and_second_value(graph, weighted)
     tolerance = _UPDATE_RESIDUAL * (len(deleted) / graph.n) ** 0.5
     found = _by_recurrence(graph, weighted, vector, tolerance, n_kept=2, deleted=deleted)
     return found[0] if found and found[0] > second else None
 
 
 def leading_eigenvector(graph: Graph, weighted: bool) -> Floats:
-    """Each vertex's entry is in proportion to the sum of those with an arc to it.
+    """Eigenvector centrality, of unit length.
 
+    Each vertex's entry is in proportion to the sum of the entries of those with an arc to it.
     It is zero wherever no path leads from a component with the largest eigenvalue. Components that
     tie share it as repeated multiplication of a constant vector would. With no cycle it is NaN.
     """
-    if (found := _led_by_largest(graph, weighted)) is not None:
+    if (found := _vector_of_largest_component(graph, weighted)) is not None:
         return found
     vector, (_, leaders) = np.zeros(graph.n), _leading_components(graph, weighted, TIGHT)
     is_leader = np.zeros(graph.n, bool)
@@ -88,14 +95,14 @@ def leading_eigenvector(graph: Graph, weighted: bool) -> Floats:
         if leaving is not None:
             reached = np.sort(csgraph.breadth_first_order(leaving, members[0])[0])
         if is_leader[reached].sum() > len(members):
-            continue  # A component that it ties with and leads to outgrows it.
+            continue  # It leads to a component with the same eigenvalue, which takes all the mass.
         if len(reached) > len(members):
             own = _leading_pair(graph.induced(reached), weighted, TIGHT)[1]
         vector[reached] += own * own.sum()
     return vector / np.linalg.norm(vector) if leaders else np.full(graph.n, np.nan)
 
 
-def _led_by_largest(graph: Graph, weighted: bool) -> Floats | None:
+def _vector_of_largest_component(graph: Graph, weighted: bool) -> Floats | None:
     """The eigenvector, if the largest component plainly has the largest eigenvalue, as is usual."""
     labels, strengths = component_labels(graph, True), strengths_on(graph, "in", weighted)
     sizes = np.bincount(labels)
@@ -159,7 +166,7 @@ def _leading_pair(graph: Graph, weighted: bool, tolerance: float) -> tuple[float
 def _iterate(
     graph: Graph, weighted: bool, start: Floats | Ints, tolerance: float
 ) -> tuple[float, Floats] | None:
-    """The leading pair of what the start reaches, by the quick method; None if that stalls."""
+    """The leading eigenpair of the part that the start reaches, or None if the iteration stalls."""
     if graph.directed:
         return _by_powers(graph, weighted, start, tolerance)
     for n_kept in _USUALLY_KEPT, tridiagonal.MAX_STEPS + 1:
@@ -173,7 +180,7 @@ def _iterate(
 
 
 @per_graph
-def _vector_and_rival(graph: Graph, weighted: bool) -> tuple[Floats, float]:
+def _vector_and_second_value(graph: Graph, weighted: bool) -> tuple[Floats, float]:
     """The leading eigenvector, and a bound on the second eigenvalue."""
     matrix = _WeightedMatrix(graph) if weighted else GraphMatrix(graph)
     values, vectors = outer_eigenpairs(matrix, 2, 0, LOOSE)
@@ -189,7 +196,7 @@ def _by_recurrence(
     n_kept: int,
     deleted: Ints = _NONE_DELETED,
 ) -> tuple[float, Floats] | None:
-    """The eigenvector is empty if it took more steps than there were vectors kept."""
+    """Run the Lanczos recurrence. The eigenvector is empty if it took `n_kept` steps or more."""
     vectors, state = np.empty((n_kept, graph.n)), np.zeros((4, tridiagonal.MAX_STEPS + 1))
     vectors[0], vectors[-1] = start, 0
     vectors[0, deleted] = 0

@@ -15,18 +15,20 @@ from netboot.linalg.lanczos import Lanczos
 from netboot.network.graph import Graph
 from netboot.network.incidence import per_graph
 
-_ALWAYS_DENSE = 128
-_DENSE_IN_NOISE = 400
-_DENSE_FALLBACK = 3000
+# LAPACK takes a matrix up to this size: always; if the wanted eigenvalues may lie among the noise;
+# and if Lanczos has not converged.
+_ALWAYS_DENSE, _DENSE_IN_NOISE, _DENSE_FALLBACK = 128, 400, 3000
+# Longer vectors do not fit in the processor's cache.
 _BEYOND_CACHE = 150_000
 _MAX_ENTRIES = 100_000_000
 _MAX_STEPS = 10_000
 _STEPS_PER_CHECK = 4
 _ROUNDING = 1e-11
 
+# Tolerances for a residual, relative to the leading eigenvalue.
 TIGHT = 1e-9
 LOOSE = 1e-3
-# Past this size each digit costs real time, and three are still far below the sampling error.
+# With more vertices, LOOSE saves much time, and its error is still far below the sampling error.
 LARGE = 20_000
 
 
@@ -163,7 +165,8 @@ def count_beyond(matrix: GraphMatrix, bound: float, limit: int) -> int:
     """
     if _is_small(matrix.n, limit):
         return min(int(np.sum(np.abs(np.linalg.eigvalsh(matrix.to_dense())) > bound)), limit)
-    # A random start holds 1/n of an eigenvector, and each step multiplies that share.
+    # A random start has a share 1/n along each eigenvector, and each step multiplies that share by
+    # a constant. So an eigenvalue that has not shown after some log(n) steps is taken to be absent.
     patience = 1.5 * np.log(matrix.n) + _STEPS_PER_CHECK
     search = Lanczos(matrix.multiply, matrix.n, limit, _by_magnitude, _precision(matrix.n, LOOSE))
     count = last_found = 0
@@ -216,9 +219,9 @@ def _iterate(
             continue
         if np.ptp(values) <= error or (n > LARGE and tolerance >= LOOSE):
             break
-        # One start sees each eigenspace once. A copy that it missed shows from a second start,
-        # sooner than convergence took. Once there has been one, look longer for more. Only exact
-        # symmetry repeats an eigenvalue, so a rough answer for a large graph goes without.
+        # Lanczos finds only one copy of a repeated eigenvalue from each start, so it starts again
+        # to look for others: for half as many steps at first, and for as many once it has found
+        # one. Only exact symmetry repeats an eigenvalue, so a large graph's rough fit skips this.
         probe_steps = first_run or search.steps // 2
         first_run = first_run or search.steps
         search.start_afresh(k)

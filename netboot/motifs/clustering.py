@@ -13,7 +13,7 @@ _STEPS_TO_RECOUNT = 10
 
 
 def clustering_of(graph: Graph, weighted: bool = False) -> Floats:
-    """Fagiolo's coefficient if directed, and Barrat's if weighted."""
+    """Fagiolo's (2007) coefficients if directed, and Barrat et al.'s (2004) if weighted."""
     degrees = graph.degrees
     if graph.directed:
         possible = degrees * (degrees - 1) - 2 * triads.mutual_degrees(graph)
@@ -30,7 +30,10 @@ def clustering_of(graph: Graph, weighted: bool = False) -> Floats:
 
 
 def mean_clustering_without(graph: Graph, deleted: Ints) -> float | None:
-    """That of an undirected graph, in which only the neighbours of deleted vertices change."""
+    """An undirected graph's mean coefficient without some vertices, by updating their neighbours.
+
+    It is None where counting all the triangles again would be quicker.
+    """
     if neighbour_degrees(graph)[deleted].sum() > _STEPS_TO_RECOUNT * graph.n_edges:
         return None
     degrees, triangles = graph.degrees.astype(np.int64), graph.triangles.copy()

@@ -16,20 +16,22 @@ import numpy as np
 from netboot._util.arrays import Floats
 from netboot.motifs.motif import Edges, vertices_of
 
-MAX_ENTRIES = 8_000_000  # in one tensor or matrix; a few are alive at once
+# The limit on one tensor or matrix. A few of them are in memory at once.
+MAX_ENTRIES = 8_000_000
 CHUNK_ENTRIES = 2**16
 MIN_CHUNK = 256
-SECONDS_PER_PRODUCT = 6e-11  # within a matrix product
-SECONDS_PER_ENTRY = 2e-9  # of an array that is written or copied
+# The rough costs of one multiplication in a matrix product, and of writing one entry of an array.
+SECONDS_PER_PRODUCT = 6e-11
+SECONDS_PER_ENTRY = 2e-9
 
 
 class Step(NamedTuple):
     """Multiply one vertex's moment tensor into the running tensor, whose axes are edges."""
 
     vertex: int
-    axes: tuple[int, ...]  # the running tensor's axes, with the vertex's own edges last
-    closed: int
-    opened: int
+    axes: tuple[int, ...]  # The running tensor's axes, with the vertex's own edges last.
+    closed: int  # The number of its edges whose other end came earlier.
+    opened: int  # The number whose other end comes later.
 
 
 class Route(NamedTuple):

@@ -1,7 +1,8 @@
 """The covariance of small directed and two-mode counts, from tables over all pairs of vertices.
 
-As in `gluing`, it follows from the products of two counts' parts on each set of vertices, and is
-unbiased under every exchangeable model. Large graphs do without, since sampling serves them well.
+A count's part on a set of vertices is its number of copies that contain the set. As in `gluing`,
+the covariance follows from the products of two counts' parts, and is unbiased under every
+exchangeable model. The tables are n × n, so large graphs estimate it by sampling instead.
 """
 
 import math
@@ -27,7 +28,11 @@ def has_dense_covariance(graph: Graph) -> bool:
 
 @lru_cache(maxsize=16)
 def _coefficients(n: int, order: int) -> Floats:
-    """From the overlaps on 0, 1, ... vertices to the product of means, V₁, and the higher parts."""
+    """The linear map from the overlaps on 0, 1, ... vertices to three unbiased estimates.
+
+    They are of the product of the two means, of the first-order term of the covariance in
+    Hoeffding's decomposition, and of the sum of its other terms.
+    """
     units = np.eye(order + 1)
     first, rest = np.transpose([parts_by_order(n, order, order, unit.tolist()) for unit in units])
     return np.array([units[0] - first - rest, first, rest])
@@ -51,7 +56,7 @@ def triad_covariance(graph: Graph) -> Floats:
         own = thirds[np.triu(states == state, 1)].reshape(-1, 16).astype(float)
         to_types = np.eye(len(totals))[triads.TYPE_OF_STATES[state::4]]
         on_pairs += to_types.T @ (own.T @ own) @ to_types
-    # Centring changes no covariance, and leaves nothing on the empty set.
+    # Centring the counts changes no covariance, and makes their overlap on no vertices zero.
     centred = [
         products - np.outer(totals * math.comb(3, k) / math.comb(n, k), totals * math.comb(3, k))
         for k, products in enumerate([shares @ shares.T, on_pairs, np.diag(totals)], 1)

@@ -15,20 +15,23 @@ from netboot.network.graph import Graph
 from netboot.network.incidence import per_graph
 
 SMALL_MOTIFS = (EDGE, P3, K3)
-# Room for two copies that do not overlap.
+# An unbiased estimate needs room for two copies that do not overlap.
 MIN_VERTICES = 6
 _MAX_TABULATED = 128
 
 
 @per_graph
 def covariance_parts(graph: Graph, a: Motif, b: Motif) -> tuple[float, float]:
-    """The covariance of two counts that single vertices explain, and the rest of it."""
+    """The first-order (Hájek) term of two counts' covariance, and the sum of the higher terms."""
     a, b = sorted((a, b), key=SMALL_MOTIFS.index)
     return parts_by_order(graph.n, a.order, b.order, _overlaps(graph, a, b))
 
 
 def _overlaps(graph: Graph, a: Motif, b: Motif) -> list[Fraction]:
-    """For k = 0, 1, ...: the sum over k-sets of the copies of a times those of b that hold it."""
+    """For k = 0, 1, ..., a sum over all sets of k vertices.
+
+    Each set adds the number of copies of a that contain it, times that of b.
+    """
     on_none = Fraction(total_count(graph, a)) * Fraction(total_count(graph, b))
     on_one = float(vertex_counts(graph, a) @ vertex_counts(graph, b))
     if b == EDGE:

@@ -1,7 +1,8 @@
 """Homomorphisms of a pattern into an observed graph, for each place of the root.
 
-A block is folded up onto one of the root's edges: each triangle, 4-cycle or 4-clique that rests on
-an edge becomes a value on the graph's arcs.
+This is variable elimination. A triangle, 4-cycle or 4-clique of the pattern that is attached to the
+rest by one edge, and is said to rest on it, can be summed out. That leaves a value on each of the
+graph's arcs. A block is folded up in this way until only one edge at its root remains.
 """
 
 from collections.abc import Iterator
@@ -75,15 +76,15 @@ def _folds(edges: Edges, hanging: tuple[Pattern, ...], u: int, v: int) -> tuple[
     folds = []
     for part in components(vertices_of(edges) - {u, v}, edges):
         piece = tuple(edge for edge in edges if part.intersection(edge))
-        fold = next(_readings(piece, hanging, u, v), None)
+        fold = next(_ways_to_fold(piece, hanging, u, v), None)
         if fold is None:
             return None
         folds.append(fold)
     return tuple(folds)
 
 
-def _readings(piece: Edges, hanging: tuple[Pattern, ...], u: int, v: int) -> Iterator[Fold]:
-    """The ways to read a piece as one fold on uv."""
+def _ways_to_fold(piece: Edges, hanging: tuple[Pattern, ...], u: int, v: int) -> Iterator[Fold]:
+    """The ways to sum out a piece as one fold on uv."""
     inner = vertices_of(piece) - {u, v}
     if len(inner) == 2 and len(piece) == 5 and all(hanging[k] == POINT for k in inner):
         yield Fold("clique", ())
@@ -183,11 +184,9 @@ class Homomorphisms:
         if fold.shape == "clique":
             return 2 * arc_four_cliques(graph)
         if fold.shape == "triangle":
-            return (
-                lists.on_arcs(ranked_lists.over_triangles, *sides)
-                if sides
-                else arc_triangles(graph)
-            )
+            if not sides:
+                return arc_triangles(graph)
+            return lists.on_arcs(ranked_lists.over_triangles, *sides)
         # Besides the true cycles u-a-b-v there are the walks with a = v, with b = u, and with both.
         if not sides:
             repeating = lists.at_heads(graph.degrees) + lists.at_tails(graph.degrees) - 1

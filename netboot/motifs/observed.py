@@ -45,7 +45,8 @@ def total_count(graph: Graph, motif: Motif) -> float:
 def _from_homomorphisms(graph: Graph, motif: Motif, per_vertex: bool) -> Floats:
     """Add up the expansion in integers, since its terms can cancel to the last digit.
 
-    Integers wrap around at 2**64. Where they might have, floats say how many times they did.
+    Integers overflow modulo 2**64. If they might have, the sum is repeated in floats, which are
+    accurate enough to tell how many multiples of 2**64 were lost.
     """
 
     def labelled_copies(dtype: np.dtype) -> np.ndarray:

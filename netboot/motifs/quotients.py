@@ -19,16 +19,16 @@ class Block(NamedTuple):
     """A piece without cut vertices, rooted at its vertex 0. Edges may repeat."""
 
     edges: Edges
-    hanging: tuple["Pattern", ...]  # what is attached at vertices 1, 2 and so on
+    hanging: tuple["Pattern", ...]  # What is attached at vertices 1, 2 and so on.
 
 
 class Pattern(NamedTuple):
     """A rooted multigraph, taken apart at its cut vertices."""
 
-    merged: int  # how many of the motif's vertices the root stands for
+    merged: int  # How many of the motif's vertices the root stands for.
     loops: int
     blocks: tuple[Block, ...]
-    detached: tuple["Pattern", ...]  # the components that do not hold the root
+    detached: tuple["Pattern", ...]  # The components that do not hold the root.
 
 
 Expansion: TypeAlias = tuple[tuple[Pattern, int], ...]

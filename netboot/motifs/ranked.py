@@ -27,7 +27,7 @@ def run_kernel(kernel: Callable[..., int], n: int, *arguments: Any) -> None:
 
 
 class Ranked:
-    """The lists that the kernels walk. Vertex arrays come and go in the graph's own numbering."""
+    """Adjacency lists in order of degree. Methods take and return the graph's own numbering."""
 
     def __init__(self, graph: Graph) -> None:
         self.order = np.argsort(graph.degrees, kind="stable")
@@ -134,9 +134,8 @@ def _near_cliques(graph: Graph) -> Ints:
 
 @per_graph
 def _common_neighbours(graph: Graph) -> Ints:
-    return (
-        ranked(graph).on_vertices(five_vertex_counts.common_neighbourhoods, False, rows=3)[0] // 2
-    )
+    doubled = ranked(graph).on_vertices(five_vertex_counts.common_neighbourhoods, False, rows=3)
+    return doubled[0] // 2
 
 
 @per_graph

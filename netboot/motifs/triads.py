@@ -1,4 +1,4 @@
-"""Holland and Leinhardt's 16 types of triple in a directed graph, counted at each vertex.
+"""The triad census (Holland and Leinhardt, 1976) of a directed graph, counted at each vertex.
 
 Only the triangles are enumerated. The other types follow from the numbers of paths and of pairs,
 once those that lie inside fuller triples are taken out.

@@ -21,10 +21,11 @@ from netboot.motifs.quotients import Block, blocks_within, expansion
 from netboot.network.graph import Graph
 
 MAX_SECONDS = 60
-MAX_HOURS = 2  # for all the replicates of a fit
+MAX_HOURS = 2  # This is for all the replicates of a fit together.
 MAX_GIGABYTES = 4
 BYTES_PER_ARC = 80
-CACHED_VERTICES = 100_000  # beyond about this many, each jump to a vertex waits for memory
+# With more vertices than about this, each jump to a vertex waits for memory.
+CACHED_VERTICES = 100_000
 
 # For each job, the nanoseconds for each unit of the sizes in `_Sizes` that it grows with.
 NANOSECONDS: dict[str, dict[str, float]] = {
@@ -138,15 +139,15 @@ def _jobs(graph: Graph, motifs: Iterable[Motif]) -> Counter[str]:
 class _Sizes:
     """The numbers of steps that the kernels' loops take on a graph, exactly or roughly."""
 
-    calls = 5_000  # nanoseconds of Python around a step
+    calls = 5_000  # The nanoseconds that Python takes around one call of a kernel.
 
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self.degrees = graph.degrees.astype(np.float64)
         self.vertices = graph.n
         self.arcs = 2 * graph.n_edges
-        self.waiting = 1 + 3 * graph.n / (graph.n + 3 * CACHED_VERTICES)
-        self.jumps = self.arcs * self.waiting**2
+        self.cache_factor = 1 + 3 * graph.n / (graph.n + 3 * CACHED_VERTICES)
+        self.jumps = self.arcs * self.cache_factor**2
         self.row_pairs = graph.n**2 / 2 * (graph.n // 512 + 2)
 
     def _neighbour_sums(self, values: Floats) -> Floats:
@@ -191,28 +192,28 @@ class _Sizes:
 
     @property
     def lower_paths(self) -> float:
-        return float(self.upward @ (self.degrees - self.upward / 2) * self.waiting)
+        return float(self.upward @ (self.degrees - self.upward / 2) * self.cache_factor)
 
     @property
     def path_extensions(self) -> float:
-        """A vertex's upward arcs are walked for each higher vertex that is two steps away."""
+        """For 5-cycles, a vertex's upward arcs are walked from each higher one two steps away."""
         higher = self.vertices - self.rank
         reached = -higher * np.expm1(-self._neighbour_sums(self.upward) / higher)
-        return float(reached @ (self.upward + 8) * self.waiting**2)
+        return float(reached @ (self.upward + 8) * self.cache_factor**2)
 
     @property
     def branching_paths(self) -> float:
-        """No vertex walks the list of its highest neighbour."""
+        """The steps to group paths by their end. No vertex walks its highest neighbour's list."""
         is_branching, highest = self.degrees >= 3, np.zeros(self.vertices, np.int64)
         for ends, others in (self.graph.edges, self.graph.edges[::-1]):
             np.maximum.at(highest, ends, self.rank[others])
         spared = np.bincount(highest[is_branching], minlength=self.vertices)[self.rank]
         counts = self._neighbour_sums(is_branching.astype(np.float64))
-        return float((counts - spared) @ counts / 2 * self.waiting)
+        return float((counts - spared) @ counts / 2 * self.cache_factor)
 
     @property
     def inner_steps(self) -> float:
-        """Only pairs that share three neighbours are looked into, which sparse graphs lack."""
+        """The steps among the common neighbours of pairs that have three or more of them."""
         clustering = self.graph.triangles / np.maximum(self.branching, 1)
         shared = self.degrees * np.maximum(clustering, self.degrees / self.vertices)
         return float((self.branching * np.minimum(shared / 2, 1)) @ self.upward)

@@ -7,7 +7,7 @@ from netboot.network.graph import Graph
 
 
 def pair_numbers(graph: Graph) -> Ints:
-    """The number of each edge's pair. Those of arcs rise with their tails."""
+    """The number of each edge's pair. Sorting the numbers of arcs sorts the arcs by tail."""
     first, second = (ends.astype(np.int64) for ends in graph.edges)
     if graph.directed:
         return first * (graph.n - 1) + second - (second > first)

@@ -43,10 +43,10 @@ def choose_weights(ties: Ties, reading: Reading) -> Weights:
             raise ValueError(f"threshold= needs one weight. {_choose_among(columns)}.")
         return _read(ties, columns[0] if columns else "weight", reading)
     amounts = [name for name in columns if _is_amount(table[name])]
-    is_plain = len(columns) == len(amounts) == 1
+    is_clear = len(columns) == len(amounts) == 1
     if reading.weight is None:
-        return Weights(column=columns[0] if is_plain else None)
-    if is_plain:
+        return Weights(column=columns[0] if is_clear else None)
+    if is_clear:
         return _read(ties, columns[0], reading)
     if amounts and _zeros_may_mean_no_edge(table[amounts]):
         raise ValueError(

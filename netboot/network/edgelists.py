@@ -43,7 +43,7 @@ def from_edge_table(
     if isinstance(target, list):
         if nodes is None and not reading.two_mode:
             # Someone who names nobody is a vertex all the same.
-            nodes = _number(pd.concat([frame[end].dropna() for end in (source, *target)]))[0]
+            nodes = _factorize(pd.concat([frame[end].dropna() for end in (source, *target)]))[0]
         frame, target = _stacked(frame, source, target), target[0]
     if (incomplete := frame.index[frame[source].isna() | frame[target].isna()]).size:
         raise ValueError(
@@ -53,18 +53,18 @@ def from_edge_table(
     attributes = nodes.copy() if isinstance(nodes, pd.DataFrame) else None
     modes = None
     if reading.two_mode and not (attributes is not None and "bipartite" in attributes):
-        labels, tails, heads, modes = _number_modes(frame[source], frame[target])
+        labels, tails, heads, modes = _factorize_modes(frame[source], frame[target])
     else:
-        labels, (tails, heads) = _number(frame[source], frame[target])
+        labels, (tails, heads) = _factorize(frame[source], frame[target])
     if nodes is None:
-        _refuse_twins(labels)
+        _refuse_two_spellings(labels)
     else:
         if attributes is not None:
             check_index_holds_labels(attributes, labels, "nodes")
         named, labels = labels, _listed(nodes)
         positions = _positions(named, labels)
         tails, heads = positions[tails], positions[heads]
-        modes = None if modes is None else _spread(modes, positions, labels, attributes)
+        modes = None if modes is None else _modes_of_listed(modes, positions, labels, attributes)
 
     values, wanted = frame.drop(columns=[source, target]), check_end_attributes(end_attributes)
     for name, pair in wanted.items():
@@ -113,7 +113,7 @@ def _stated_arcs(values: pd.DataFrame) -> Flags | None:
     return None
 
 
-def _number(*ends: pd.Series) -> tuple[pd.Index, list[Ints]]:
+def _factorize(*ends: pd.Series) -> tuple[pd.Index, list[Ints]]:
     """The labels that the columns hold, sorted so that the rows' order cannot change a result.
 
     Also each column as positions among those labels.
@@ -135,18 +135,18 @@ def _number(*ends: pd.Series) -> tuple[pd.Index, list[Ints]]:
     if all(isinstance(end.dtype, pd.CategoricalDtype) for end in ends):
         categories = ends[0].cat.categories
         if ends[-1].cat.categories.equals(categories):
-            used, codes = _number(*(end.cat.codes.astype(np.int32) for end in ends))
+            used, codes = _factorize(*(end.cat.codes.astype(np.int32) for end in ends))
             labels, positions = _ordered(as_labels(categories[used.astype(int)]))
             return labels, [positions[column] for column in codes]
     if ends[0].dtype != ends[-1].dtype:
-        ends = tuple(end.astype(object) for end in ends)  # or large integers could become floats
+        ends = tuple(end.astype(object) for end in ends)  # Large ids must not become floats.
     codes, named = pd.factorize(pd.concat(ends, ignore_index=True))
     labels, positions = _ordered(as_labels(list(named) if named.dtype == object else named))
     return labels, np.split(positions[codes], len(ends))
 
 
-def _number_modes(source: pd.Series, target: pd.Series) -> tuple[pd.Index, Ints, Ints, Flags]:
-    (rows, (tails,)), (columns, (heads,)) = _number(source), _number(target)
+def _factorize_modes(source: pd.Series, target: pd.Series) -> tuple[pd.Index, Ints, Ints, Flags]:
+    (rows, (tails,)), (columns, (heads,)) = _factorize(source), _factorize(target)
     has_names = isinstance(source.name, str) and isinstance(target.name, str)
     names = (source.name, target.name) if has_names else ("left", "right")
     labels, modes = join_modes(rows, columns, names)
@@ -168,13 +168,13 @@ def _ordered(named: pd.Index) -> tuple[pd.Index, Ints]:
     return named[order], positions
 
 
-def _refuse_twins(labels: pd.Index) -> None:
+def _refuse_two_spellings(labels: pd.Index) -> None:
     if labels.dtype != object:
         return
     numerals = {str(label) for label in labels if isinstance(label, int | np.integer)}
-    if twins := [label for label in labels if label in numerals]:
+    if both := [label for label in labels if label in numerals]:
         raise ValueError(
-            f"The edge list spells some vertices both as numbers and as text: {first_few(twins)}. "
+            f"The edge list spells some vertices both as numbers and as text: {first_few(both)}. "
             "Give both columns one type, as with frame.astype(str)."
         )
 
@@ -200,7 +200,7 @@ def _positions(named: pd.Index, labels: pd.Index) -> Ints:
     return positions.astype(np.int32)
 
 
-def _spread(
+def _modes_of_listed(
     modes: Flags, positions: Ints, labels: pd.Index, attributes: pd.DataFrame | None
 ) -> Flags | None:
     """The modes in the order of `nodes`, unless only its attributes can give them all."""

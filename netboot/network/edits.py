@@ -22,7 +22,7 @@ def with_edges(graph: Graph, kept: Flags, added: Ints | None = None) -> Graph:
 
 
 def completed(graph: Graph) -> Graph:
-    """The same few vertices, with every edge or arc that they could have, and no weights."""
+    """The complete graph of the same kind on the same vertices, without weights."""
     allowed = ~np.eye(graph.n, dtype=bool) if graph.directed else ~np.tri(graph.n, dtype=bool)
     if graph.modes is not None:
         allowed = np.outer(~graph.modes, graph.modes)

@@ -14,7 +14,7 @@ from netboot.compiled import adjacency, triangles
 Value = TypeVar("Value")
 Kind = Literal["undirected", "directed", "two-mode"]
 
-# Bit rows win while a row is short next to an adjacency list, and while they fit in 128 MiB.
+# Bit rows are faster than lists if a row has few columns for each neighbour. They may take 128 MiB.
 _COLUMNS_PER_NEIGHBOUR = 128
 MAX_BIT_ROWS = 2**15
 
@@ -226,5 +226,5 @@ class Graph:
             return sparse.csr_array((np.ones(self.n_edges), self.edges), shape=(self.n, self.n))
         indptr, indices = self.csr
         if len(indices) < 2**31:
-            indptr = indptr.astype(np.int32)  # Or SciPy would widen and copy the indices.
+            indptr = indptr.astype(np.int32)  # Otherwise SciPy would widen and copy the indices.
         return sparse.csr_array((np.ones(len(indices)), indices, indptr), shape=(self.n, self.n))

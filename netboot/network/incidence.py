@@ -1,4 +1,4 @@
-"""The arcs that leave and enter each vertex, with their weights. An edge does both."""
+"""The arcs that leave and enter each vertex, with their weights. An edge counts as both."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -16,7 +16,7 @@ Side = Literal["out", "in"]
 
 
 def per_graph(compute: Function) -> Function:
-    """Do the work once for each graph and further arguments."""
+    """Cache a function's results on the graph that is its first argument."""
 
     @wraps(compute)
     def remembered(graph: Graph, *arguments: Any) -> Any:
@@ -58,7 +58,7 @@ def _incident(graph: Graph, side: Side, weighted: bool) -> Incident:
 def list_arcs(
     graph: Graph, side: Side, arcs: list[tuple[Ints, Ints]], weights: Floats | None
 ) -> Incident:
-    """The lists on one side, in the order of some batches of near and far ends."""
+    """Build the lists on one side from pairs of arrays: each arc's own end, and its far end."""
     indptr = np.zeros(graph.n + 1, np.int64)
     np.cumsum(degrees_on(graph, side), out=indptr[1:])
     cursors, indices = indptr[:-1].copy(), np.empty(indptr[-1], np.int32)
@@ -91,7 +91,7 @@ def strengths_on(graph: Graph, side: Side, weighted: bool) -> Floats | Ints:
 
 
 def sums_across(graph: Graph, of_heads: Ints | Floats, of_tails: Ints | Floats) -> Floats:
-    """For each vertex, a sum over the heads of the arcs that leave it and the tails of the rest."""
+    """Sum `of_heads` over each vertex's out-neighbours, `of_tails` over its in-neighbours."""
     sums = np.zeros(graph.n)
     dyads.add_across_arcs(*graph.edges, of_heads.astype(float), of_tails.astype(float), sums)
     return sums
@@ -107,7 +107,7 @@ def neighbour_degrees(graph: Graph) -> Ints:
 
 @per_graph
 def reverse_arcs(graph: Graph) -> Ints:
-    """For each arc, the place of the one that returns it, or -1."""
+    """For each arc, the index of the opposite arc, or -1 if it is not reciprocated."""
     reverse = np.full(graph.n_edges, -1, np.int32)
     dyads.pair_arcs(*graph.edges, graph.n, reverse)
     return reverse

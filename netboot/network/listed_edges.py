@@ -48,7 +48,7 @@ class ListedEdges:
         return self._unpack(*self._merge(keys))
 
     def paired(self) -> "Pairs":
-        """The distinct pairs in order, whichever way round they are listed."""
+        """The distinct unordered pairs, sorted, and which of them are listed in both directions."""
         keys: Ints = np.empty(len(self), np.int64)
         for start in range(0, len(self), _BLOCK):
             block = slice(start, start + _BLOCK)
@@ -101,7 +101,7 @@ class ListedEdges:
         if weights is None and rows is None:
             keys.sort()
         elif rows is None and weights is not None and (n_bits := _bits_of_counts(weights, keys)):
-            # Counts can ride in the keys, which spares looking them up in their new order.
+            # Small whole weights are packed into the keys' low bits, so one sort orders both.
             keys <<= n_bits
             np.add(keys, weights, out=keys, dtype=np.int64, casting="unsafe")
             keys.sort()
@@ -181,7 +181,7 @@ def _compress(values: np.ndarray, kept: Flags) -> np.ndarray:
 
 def _sort_with_order(keys: Ints) -> tuple[Ints, Ints]:
     """Sort keys in place, and say where each came from. This is far faster than argsort."""
-    # Each key's position rides in its lowest bits, which may push out a few of its own.
+    # Each key's position is packed into its low bits, which may displace a few of the key's own.
     position_bits = len(keys).bit_length()
     n_lost = max(int(keys.max()).bit_length() + position_bits - 63, 0)
     order = keys >> n_lost

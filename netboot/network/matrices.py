@@ -90,7 +90,7 @@ def to_sparse(graph: Graph) -> sparse.csr_array:
     heads = np.repeat(np.arange(graph.n, dtype=np.int32), np.diff(indptr))
     starts, indices, values = list_arcs(graph, "out", [(tails, heads)], weights)
     if len(indices) < 2**31:
-        starts = starts.astype(np.int32)  # Or SciPy would widen the indices.
+        starts = starts.astype(np.int32)  # Otherwise SciPy would widen the indices.
     return Incident(starts, indices, values).to_sparse()
 
 
@@ -243,7 +243,7 @@ def _as_numbers(matrix: Any, frame: pd.DataFrame | None = None) -> Any:
 
 
 def _refuse_edge_list(values: Any, rows: pd.Index | None, columns: pd.Index | None) -> None:
-    """Numbered edges must not pass for the weights between two modes."""
+    """Refuse a table that could be a list of numbered edges as well as a two-mode matrix."""
     is_named = columns is not None and named_ends(columns)
     is_bare = rows is None and not sparse.issparse(values)
     # Some libraries keep a long list of edges as two rows.

@@ -17,11 +17,11 @@ from netboot.network.graph import Graph
 from netboot.network.incidence import Side, degrees_on, incident, per_graph
 
 LENGTHS = "The length of an edge is one over its weight."
-# Limits on vertices times edges, the cost of all-pairs distances: some seconds for the observed
-# network, which is searched once, and some hundredths of a second for each replicate.
+# All-pairs distances cost vertices times edges. These limits on that allow some seconds for the
+# observed network, which is searched once, and some hundredths of a second for each replicate.
 EXACT_ONCE = 2e11
 EXACT_REPEATEDLY = 1e9
-# A distance then takes a float, where a bit did.
+# With weights, each source's state at a vertex takes a 64-bit float in place of one bit.
 _COST_OF_WEIGHTS = 64
 _BIT_ROW_DENSITY = 0.12
 _NO_ARRIVALS = np.zeros((0, 2), np.int64)
@@ -37,7 +37,7 @@ class Distances(NamedTuple):
 
 
 def samples_sources(graph: Graph, limit: float, weighted: bool = False) -> bool:
-    """Whether exact distances are out of reach."""
+    """Whether exact distances cost more than the limit, so that sources are sampled instead."""
     cost = graph.n * graph.n_edges * (_COST_OF_WEIGHTS if weighted else 1)
     return graph.n > 4 * WIDTH and cost > limit
 
@@ -110,7 +110,7 @@ def component_sizes(graph: Graph, strong: bool = False) -> Ints:
 
 
 def _count_pairs(graph: Graph) -> Floats:
-    # A search reads each row many times, so long rows pay only if they are well filled.
+    # A search reads each bit row many times, so long rows beat lists only in a dense graph.
     is_thin = not graph.is_dense or (graph.n > WIDTH and graph.density < _BIT_ROW_DENSITY)
     if graph.directed or is_thin:
         return _search(graph, _all_sources(graph), "out")[0].astype(float)
@@ -130,16 +130,16 @@ def _estimate_pairs(graph: Graph) -> Floats:
 def _scale_up(to_all: Floats, to_sources: Floats, n: int) -> Floats:
     """Estimate sums over all pairs from those of one sweep of sampled sources.
 
-    A sample of central sources is close to every vertex, and twice as much so to itself. Twice
-    the share over all targets, less the share among the sources, cancels that luck: the error
-    falls as one over the number of sources, not as its square root.
+    If the sources happen to be central, their mean distance to all vertices is too small, and
+    that among themselves is too small by twice as much. So twice the first, less the second,
+    cancels the first-order sampling error. The rest falls as one over the number of sources.
     """
     size = min(WIDTH, n)
     return n * (2 * to_all / size - to_sources * (n - 1) / (size * (size - 1)))
 
 
 def _sides(graph: Graph) -> tuple[Side, ...]:
-    """A sample can be lucky in what it reaches and in what reaches it, so both are searched."""
+    """Paths from the sample and paths to it have different errors, so both are searched."""
     return ("out", "in") if graph.directed else ("out",)
 
 

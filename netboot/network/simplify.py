@@ -1,4 +1,4 @@
-"""The one route from what a container holds to a graph without loops or repeats."""
+"""Turn listed ties into a simple graph: apply the threshold, drop loops, and merge repeats."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -33,11 +33,11 @@ class _Builder:
     def build(self) -> Graph:
         ties, reading = self.ties, self.reading
         listed = self._list()
-        strong = self._strong(listed)
-        edges = self._as_weighted(_without_loops(strong))
-        self._note(ties.n_dropped_loops + len(strong) - len(edges), "loop", "dropped")
-        n_weak = len(listed) - len(strong)
-        del strong
+        kept = self._above_threshold(listed)
+        edges = self._drop_unused_weights(_without_loops(kept))
+        self._note(ties.n_dropped_loops + len(kept) - len(edges), "loop", "dropped")
+        n_dropped = len(listed) - len(kept)
+        del kept
         self.modes = find_modes(ties, edges, reading)
         may_be_directed = (
             reading.directed is None and reading.symmetrize is None and self.modes is None
@@ -47,12 +47,13 @@ class _Builder:
             return self._graph(self._undirected(edges).both_ways().merged(), directed=True)
         if ties.directed or reading.directed:
             return self._from_arcs(edges, may_be_directed)
-        must_be_plain = ties.directed is None and may_be_directed
-        if must_be_plain and n_weak:
-            # A weak or absent tie still shows how the list was made.
-            self._refuse_unclear_direction(_without_loops(self._as_weighted(listed)).paired())
-            must_be_plain = False
-        return self._graph(self._undirected(edges, must_be_plain))
+        must_be_undirected = ties.directed is None and may_be_directed
+        if must_be_undirected and n_dropped:
+            # Rows that the threshold dropped still show whether the list is one of arcs.
+            every_row = _without_loops(self._drop_unused_weights(listed))
+            self._refuse_unclear_direction(every_row.paired())
+            must_be_undirected = False
+        return self._graph(self._undirected(edges, must_be_undirected))
 
     def _list(self) -> ListedEdges:
         ties = self.ties
@@ -73,19 +74,19 @@ class _Builder:
             self.notes.append("The edges' attribute 'weight' was renamed 'original_weight'.")
         self.table = table if len(table.columns) else None
 
-    def _strong(self, edges: ListedEdges) -> ListedEdges:
+    def _above_threshold(self, edges: ListedEdges) -> ListedEdges:
         """The ties whose weight exceeds the threshold, or else is not zero."""
         if edges.weights is None:
             return edges
         if (threshold := self.reading.threshold) is not None:
             self.notes.append(f"The network was thresholded: edges are values above {threshold}.")
-            strong = edges if self.counts_rows else edges.where(edges.weights > threshold)
+            kept = edges if self.counts_rows else edges.where(edges.weights > threshold)
         else:
-            strong = edges.where(edges.weights != 0)
-            self._note(len(edges) - len(strong), "edge", "dropped for a weight of 0")
-        return strong
+            kept = edges.where(edges.weights != 0)
+            self._note(len(edges) - len(kept), "edge", "dropped for a weight of 0")
+        return kept
 
-    def _as_weighted(self, edges: ListedEdges) -> ListedEdges:
+    def _drop_unused_weights(self, edges: ListedEdges) -> ListedEdges:
         may_be_marks = self.ties.ones_are_marks and self.reading.weight == "auto"
         are_marks = may_be_marks and edges.weights is not None and (edges.weights == 1).all()
         return replace(edges, weights=None) if are_marks or self.reading.weight is None else edges
@@ -105,9 +106,9 @@ class _Builder:
             return self._graph(arcs, directed=True)
         return self._graph(self._symmetrised(arcs.paired()))
 
-    def _undirected(self, listed: ListedEdges, must_be_plain: bool = False) -> ListedEdges:
+    def _undirected(self, listed: ListedEdges, must_be_undirected: bool = False) -> ListedEdges:
         pairs = listed.paired()
-        if must_be_plain:
+        if must_be_undirected:
             self._refuse_unclear_direction(pairs)
         edges, n_repeats = pairs.edges, len(listed) - pairs.n_arcs
         if pairs.is_mirrored and edges.weights is not None and not self.counts_rows:
@@ -161,7 +162,7 @@ class _Builder:
 
     def _note_repeats(self, count: int, edges: ListedEdges) -> None:
         fate = "dropped" if edges.weights is None else "merged by adding weights"
-        if not self.counts_rows:  # Or merging them is just what was asked for.
+        if not self.counts_rows:  # With weight="repeats", merging them is what was asked for.
             self._note(count, "repeated edge", fate)
         if count and self.table is not None:
             self.notes.append("A repeated edge has the attributes of its first listing.")

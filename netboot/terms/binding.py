@@ -29,10 +29,10 @@ def bind_terms(statistics: Any, network: Network) -> list[Term]:
         statistics = DEFAULTS[network.graph.kind] if network.n_nodes > 2 else "density"
     named: dict[str, list[Term]] = {}
     spelled = set()
-    for spelling, parts, is_spelled in _bind_each(statistics, network):
-        if is_spelled and spelling in spelled:
+    for spelling, parts, is_from_formula in _bind_each(statistics, network):
+        if is_from_formula and spelling in spelled:
             continue
-        spelled |= {spelling} if is_spelled else set()
+        spelled |= {spelling} if is_from_formula else set()
         name, number = spelling, 1
         while name in named:
             number += 1
@@ -52,7 +52,10 @@ def bind_terms(statistics: Any, network: Network) -> list[Term]:
 
 
 def _bind_each(statistics: Any, network: Network) -> Iterator[tuple[str, list[Term], bool]]:
-    """Each term's name and parts, and whether the name is its spelling, so a second is the same."""
+    """Each term's name and parts, and whether it came from a formula.
+
+    Two terms from formulas with one name are the same term. Two functions need not be.
+    """
     if isinstance(statistics, Mapping):
         for name, item in statistics.items():
             first, *others = _bind_item(item, network)

@@ -37,7 +37,11 @@ def as_groups(
 
 
 def _is_measured(values: Floats, sizes: Ints) -> bool:
-    """Whether sorted values are fractions, nearly all unique, or scattered and mostly unique."""
+    """Whether a column's sorted distinct values look like measurements, and not codes of groups.
+
+    They do if any is a fraction, if nearly all vertices differ, or if the values are far apart and
+    most vertices have one to themselves.
+    """
     if (values != values.round()).any() or len(values) > 0.9 * sizes.sum():
         return True
     return values[-1] - values[0] > 2 * len(values) and 2 * np.sum(sizes == 1) > sizes.sum()
