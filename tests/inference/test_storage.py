@@ -140,6 +140,19 @@ def test_version_1_keeps_per_vertex_rows_and_poisson_bounds():
     assert results.conf_int().loc["largest_component", 0] == pytest.approx(1 + np.log(0.025) / 34)
 
 
+def test_version_2_keeps_its_limits():
+    results = load(VERSION_1.with_name("results-v2.npz"))
+    lower, upper = results.conf_int().T.to_numpy()
+    assert lower == pytest.approx([0.074128, 0.15559, 1.709342, 2.84718, 0.361276, 0.35817], 1e-5)
+    assert upper == pytest.approx([0.261235, 0.414462, 3.176955, 8.202685, 0.869818, 1], 1e-5)
+    studentized = results.conf_int(method="studentized").loc["density"]
+    assert studentized.tolist() == pytest.approx([0.073405, 0.280944], 1e-5)
+    assert results.pvalues["homophily('club')"] == pytest.approx(5.342717e-12, abs=0, rel=1e-6)
+    assert "Efron and Stein, 1981" in results.describe()
+    results.save(buffer := io.BytesIO())
+    assert_frame_equal(load(io.BytesIO(buffer.getvalue())).conf_int(), results.conf_int())
+
+
 def test_a_newer_file(tmp_path):
     path = rewritten(tmp_path / "fit.npz", lambda document, _: document.update(version=99))
     with pytest.raises(ValueError, match=r"version 99.*upgrade"):

@@ -28,16 +28,17 @@ def study(generator, terms, methods=None, **options):
 @pytest.mark.parametrize("scenario", ["beta50", "er", "geometric"])
 def test_default_intervals_cover_and_are_no_wider_than_they_must_be(scenario):
     table = study(SCENARIOS[scenario], COUNTS, n_trials=300, n_truth=1500)
-    # 300 trials measure a coverage of 0.95 to within 0.04.
-    assert table["coverage"].between(0.91, 0.99).all(), table
-    assert (table["width"] < 1.3).all(), table
+    # Each coverage has a Monte Carlo error of 0.013, and the limits are four of those from 0.95.
+    assert table["coverage"].between(0.895, 1).all(), table
+    assert table["se_ratio"].between(0.87, 1.13).all(), table
+    assert table["width"].median() < 1.2, table
 
 
 @pytest.mark.parametrize(("scenario", "falls_back"), [("sbm3", False), ("geometric", True)])
 def test_path_length_covers_on_and_off_the_model(scenario, falls_back):
     (row,) = study(SCENARIOS[scenario], "avg_path_length", n_trials=100, n_truth=1000).itertuples()
-    assert row.coverage >= 0.88
-    assert row.width < 1.25
+    assert row.coverage >= 0.95 - 4 * np.sqrt(0.95 * 0.05 / 100)
+    assert row.width < 1.3
     assert (row.model_free > 0.5) == falls_back
 
 

@@ -75,7 +75,7 @@ def test_a_maximum_that_rests_on_unseen_hubs_gets_no_interval_and_the_reason():
 
 
 def test_both_one_sided_bounds_of_a_skewed_count_hold():
-    # Without the lean, the upper bound misses 9% of the time.
+    # Without the skewness correction, the upper bound misses 9% of the time.
     generator = partial(nb.simulate.rdpg, 30, nb.simulate.beta(0.7, 1.2))
     (row,) = measure(generator, "triangles", 400, 2000, 0, method="model-free").itertuples()
     assert max(row.low, row.high) < 0.075

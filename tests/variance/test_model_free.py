@@ -123,10 +123,25 @@ def test_a_function_gets_the_log_scale_only_if_it_cannot_be_negative():
     assert (results.params > 0).all()
     (low, high), (signed_low, signed_high) = results.conf_int().to_numpy()
     (value, signed_value), (error, signed_error) = results.params, results.bse
-    # On either scale, the two sides differ by no more than the lean.
-    assert abs(np.log(low * high / value**2)) * value / error <= 0.5
-    assert abs(signed_low + signed_high - 2 * signed_value) / signed_error <= 0.5
+    # On either scale, the two sides differ by no more than the skewness correction.
+    assert abs(np.log(low * high / value**2)) * value / error <= 0.5 + 1e-9
+    assert abs(signed_low + signed_high - 2 * signed_value) / signed_error <= 0.5 + 1e-9
     assert (low + high - 2 * value) / error > 1
+
+
+@pytest.mark.parametrize("target", ["population", "conditional"])
+def test_small_weights_are_not_taken_for_a_share(target):
+    def mean_weight(adjacency):
+        return adjacency.data.mean()
+
+    weights = nx.to_numpy_array(nx.karate_club_graph())
+    small, large = (
+        nb.NetworkBootstrap(weights * unit, [nb.Statistic(mean_weight, "sparse")])
+        .fit(target=target, n_boot=50, rng=0)
+        .conf_int()
+        for unit in (1 / 128, 1)
+    )
+    np.testing.assert_allclose(128 * small, large)
 
 
 def test_a_connected_network_may_come_from_a_population_that_is_not_always():
