@@ -15,6 +15,7 @@ from netboot.edge_models.moment_matching import Adjustment
 from netboot.edge_models.orientation import OrientedSampler
 from netboot.latent.denoising import Embedder
 from netboot.network.graph import Graph
+from netboot.samplers.directed import AcyclicSampler, is_acyclic
 from netboot.samplers.edge_values import with_edge_values
 from netboot.samplers.sampler import Sampler, resample_strata
 
@@ -49,6 +50,8 @@ class BlendedModel:
         sampler: Sampler = _BlendSampler(self.graph, self.edges, n_nodes)
         if self.graph.directed:
             sampler = OrientedSampler(sampler, self.graph)
+        if is_acyclic(self.graph):
+            sampler = AcyclicSampler(sampler, self.graph)
         return with_edge_values(sampler, self.graph)
 
     def diagnostics(self) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from netboot.edge_models.case_control import PairSample
 from netboot.latent.embedding import Embedding
 from netboot.linalg.spectrum import scree
 from netboot.network.graph import Graph
-from netboot.samplers.directed import ArcModel, reciprocity_of
+from netboot.samplers.directed import AcyclicSampler, ArcModel, is_acyclic, reciprocity_of
 from netboot.samplers.edge_levels import products
 from netboot.samplers.edge_values import with_edge_values
 from netboot.samplers.low_rank import EdgeModel
@@ -46,7 +46,10 @@ class SpectralModel:
     embedding: Embedding
 
     def sampler(self, n_nodes: int | None) -> Sampler:
-        return with_edge_values(_SpectralSampler(self, n_nodes), self.graph)
+        sampler: Sampler = _SpectralSampler(self, n_nodes)
+        if is_acyclic(self.graph):
+            sampler = AcyclicSampler(sampler, self.graph)
+        return with_edge_values(sampler, self.graph)
 
     def diagnostics(self) -> dict[str, Any]:
         positions = self.embedding.positions

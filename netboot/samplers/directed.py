@@ -1,15 +1,20 @@
 """Directed graphs from sending and receiving positions, with a pair's two arcs drawn together."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
 from netboot._util.arrays import Floats, Ints
 from netboot.compiled.arcs_and_weights import draw_arcs
+from netboot.core.draw import Draw
 from netboot.network.graph import Graph
 from netboot.network.incidence import reverse_arcs
+from netboot.network.paths import component_sizes
 from netboot.samplers.low_rank import EdgeModel
-from netboot.samplers.sampler import fixed_keys, subkey
+from netboot.samplers.sampler import Sampler, fixed_keys, subkey
 
 # Reciprocity is linear in the coupling between these values.
 _COUPLINGS = (-2.0, -1.0, 0.0, 1.0, 2.0)
@@ -90,3 +95,44 @@ def dyads_of(graph: Graph) -> tuple[Ints | slice, ...]:
 
 def reciprocity_of(graph: Graph) -> float:
     return 1 - len(graph.edges[0][dyads_of(graph)[0]]) / graph.n_edges
+
+
+@dataclass(frozen=True, eq=False)
+class AcyclicSampler:
+    """Points each edge that another sampler draws along a topological order of the observed graph.
+
+    Citations and hierarchies have such an order. A few arcs against it would close long cycles,
+    and multiply the number of paths.
+    """
+
+    sampler: Sampler
+    observed: Graph
+
+    def draw(self, key: np.uint64) -> Draw:
+        draw = self.sampler.draw(key)
+        pairs, places = np.sort(draw.graph.skeleton.edges, axis=0), draw.follow(self._places)
+        arcs = np.where(places[pairs[0]] <= places[pairs[1]], pairs, pairs[::-1])
+        return Draw(from_dyads(draw.graph.n, arcs, arcs[:, :0]), draw.origin)
+
+    @cached_property
+    def _places(self) -> Floats:
+        """Each vertex's relative place on the longest path through it, which every arc raises."""
+        matrix = self.observed.to_sparse()
+        before, after = _longest_paths_to(matrix), _longest_paths_to(matrix.T.tocsr())
+        return (before + 1) / (before + after + 2)
+
+
+def is_acyclic(graph: Graph) -> bool:
+    return graph.directed and component_sizes(graph, strong=True).max() == 1
+
+
+def _longest_paths_to(matrix: sparse.csr_array) -> Ints:
+    """The length of the longest path to each vertex of an acyclic graph, by Kahn's algorithm."""
+    waiting = np.bincount(matrix.indices, minlength=matrix.shape[0])
+    lengths, layer = np.zeros_like(waiting), np.flatnonzero(waiting == 0)
+    while len(layer):
+        heads, counts = np.unique(matrix[layer].indices, return_counts=True)
+        waiting[heads] -= counts
+        lengths[heads] = lengths[layer[0]] + 1
+        layer = heads[waiting[heads] == 0]
+    return lengths

@@ -79,6 +79,11 @@ def core(rng):
     return expit(coreness[:, None] + coreness - 1.7 - _distances(rng.standard_normal((110, 1))) / 2)
 
 
+def sparse(rng):
+    """Erdős and Rényi's model with a mean degree of 2.5, where the embedding finds only noise."""
+    return np.full((100, 100), 0.025)
+
+
 def _undirected(probabilities, rng):
     drawn = np.triu(rng.random(probabilities.shape) < probabilities, 1)
     return nb.Network(drawn + drawn.T)
@@ -101,6 +106,28 @@ def directed(rng):
         return nb.Network((state & 1) + (state >> 1).T, directed=True)
 
     return draw
+
+
+def citations(rng, reversed_share=0.0):
+    """Papers cite earlier ones, by fitness, recency and topic. The vertices are in random order."""
+    ages, topics = rng.permutation(120), rng.integers(3, size=120)
+    gaps, same = ages[:, None] - ages, topics[:, None] == topics
+    rates = (gaps > 0) * rng.gamma(2, 0.5, 120) * np.exp(-abs(gaps) / 40)
+    rates *= np.where(same, 0.4, 0.05)
+
+    def draw(rng):
+        arcs = rng.random(rates.shape) < rates
+        is_reversed = arcs & (rng.random(rates.shape) < reversed_share)
+        return nb.Network((arcs & ~is_reversed) | is_reversed.T, directed=True)
+
+    return draw
+
+
+def hierarchy(rng):
+    """Who beats whom: the higher rank always wins, and some are more active than others."""
+    ranks, activity = rng.permutation(50), rng.gamma(4, 1 / 4, 50)
+    chances = (ranks[:, None] > ranks) * 0.15 * np.outer(activity, activity)
+    return lambda rng: nb.Network(rng.random(chances.shape) < chances, directed=True)
 
 
 def weighted(rng):
@@ -127,7 +154,12 @@ UNDIRECTED = {
     each.__name__: partial(undirected, each)
     for each in (
         *(beta200, logistic, dcsbm6, sharp, ring, teams),
-        *(hyperbolic, nested, lattice, interests, classroom, core),
+        *(hyperbolic, nested, lattice, interests, classroom, core, sparse),
     )
 }
 FIXED = UNDIRECTED | {each.__name__: each for each in (directed, weighted, two_mode)}
+FIXED |= {
+    "citations": citations,
+    "preprints": partial(citations, reversed_share=0.01),
+    "hierarchy": hierarchy,
+}
