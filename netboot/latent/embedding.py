@@ -49,13 +49,23 @@ class Embedding:
     @cached_property
     def clipped(self) -> float:
         """The mass that clipping to [0, 1] moves, over the total absolute mass of all pairs."""
-        (rows, left), (columns, right) = (
-            self.representatives(side, _CLIPPING_SAMPLE) for side in self.sides[0]
-        )
-        products = self.inner_products(rows, columns) * (rows[:, None] != columns)
+        left, products, right = self._sampled_products()
         moved = left @ np.abs(products - products.clip(0.0, 1.0)) @ right
         total = left @ np.abs(products) @ right
         return float(moved / total) if moved > 1e-12 * total else 0.0
+
+    @property
+    def expected_edges(self) -> float:
+        """The sum of the clipped probabilities."""
+        left, products, right = self._sampled_products()
+        return float(left @ products.clip(0.0, 1.0) @ right) / (2 if self.modes is None else 1)
+
+    def _sampled_products(self) -> tuple[Floats, Floats, Floats]:
+        """The inner products of a sample of the pairs, between the weights of rows and columns."""
+        (rows, left), (columns, right) = (
+            self.representatives(side, _CLIPPING_SAMPLE) for side in self.sides[0]
+        )
+        return left, self.inner_products(rows, columns) * (rows[:, None] != columns), right
 
     def representatives(self, vertices: Ints, size: int) -> tuple[Ints, Floats]:
         """At most `size` of these vertices, with weights that make them stand for all."""

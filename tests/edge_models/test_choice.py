@@ -78,10 +78,37 @@ def test_the_neighbour_model_serves_the_other_kinds(name, formula):
 
 def test_arcs_still_point_down_a_hierarchy():
     matrix = np.triu(example("logistic").to_sparse().toarray())
+    matrix[:3, :3] = [[0, 1, 0], [0, 0, 1], [1, 0, 0]]  # With a cycle, no order is imposed.
     model = nb.NetworkBootstrap(matrix, "density", latent="neighbours")
     drawn = model.sample(target="conditional", rng=0).to_sparse().toarray()
     assert not (drawn * drawn.T).any()
     assert np.triu(drawn).sum() > 0.85 * drawn.sum()
+
+
+@pytest.mark.parametrize("latent", ["auto", "spectral"])
+@pytest.mark.parametrize("target", ["conditional", "population"])
+def test_draws_of_an_acyclic_network_are_acyclic(latent, target):
+    network = example("citations")
+    for drawn in nb.NetworkBootstrap(network, latent=latent).sample(5, target=target, rng=0):
+        assert nx.is_directed_acyclic_graph(drawn.to_networkx())
+        assert drawn.n_edges == pytest.approx(network.n_edges, rel=0.4)
+
+
+def test_draws_of_an_acyclic_network_have_about_its_betweenness():
+    results = nb.NetworkBootstrap(example("citations"), "betweenness").fit(n_boot=50, rng=0)
+    assert 0.6 < results.replicates.to_numpy().mean() / results.params.mean() < 1.3
+
+
+def test_draws_of_a_very_sparse_network_have_its_number_of_edges():
+    for seed in range(3):
+        network = nb.Network(nx.gnm_random_graph(100, 120, seed))
+        assert relative_errors(network, "edges").item() < 0.1  # Its error is 0.02.
+
+
+def test_drawn_degrees_spread_as_the_observed_ones_do():
+    """Drawing about the observed degrees would add their noise again, and double the variance."""
+    network = nb.Network(nx.gnp_random_graph(300, 0.04, seed=0))
+    assert relative_errors(network, "degree_variance", "neighbours").item() < 0.3
 
 
 def test_auto_keeps_the_spectral_model_where_it_is_true():
