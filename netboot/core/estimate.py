@@ -43,6 +43,8 @@ class Shape:
     poisson_steps : how far down, and how far up, one edge or vertex of an unseen kind moves it.
     edgeworth : (a, b), if the quantile z of the studentized statistic is to be z - a - b z².
     pivots, acceleration : for the studentized and the BCa interval. Pivots are drawn on first use.
+    prior : for a per-vertex term, the mean and the standard deviation of all the vertices' true
+        values, on the variance-stabilising scale.
     procedure : as in `Estimate`, for the degrees of freedom and the skewness correction.
     """
 
@@ -52,6 +54,7 @@ class Shape:
     edgeworth: tuple[float, float] | None = None
     pivots: Floats | Callable[[], Floats] | None = None
     acceleration: float | None = None
+    prior: tuple[float, float] | None = None
     procedure: tuple[str, ...] = ()
 
     @property
@@ -211,7 +214,10 @@ def std_of(replicates: Floats) -> Any:
     """Each row's standard deviation, without the replicates that are NaN."""
     replicates = np.ascontiguousarray(replicates)
     deviations = replicates - np.expand_dims(mean_of(replicates), -1)
+    # In units of the largest deviation, no square overflows or underflows.
+    unit = np.fmax.reduce(np.abs(deviations), axis=-1, initial=np.finfo(float).tiny)
+    deviations /= np.expand_dims(unit, -1)
     count, squares = replicates.shape[-1], np.square(deviations, out=deviations).sum(-1)
     if np.isnan(squares).any():
         count, squares = _count(replicates), np.nansum(deviations, -1)
-    return np.sqrt(squares / np.where(count > 1, count - 1, np.nan))
+    return unit * np.sqrt(squares / np.where(count > 1, count - 1, np.nan))

@@ -40,7 +40,7 @@ def limit(estimate: Estimate, z: float, method: str = "auto", center: Center = "
     if math.isinf(z):
         return support.clip(z)
     if estimate.term.per_vertex and method == "auto":
-        return vertex_limit(estimate, z, estimate.value if center == "observed" else estimate.mean)
+        return vertex_limit(estimate, z, is_about_draws=center != "observed")
     if np.ndim(estimate.value):
         return [limit(row, z, method, center) for row in estimate.rows()]
     is_shifted = center == "observed" or not len(estimate.defined)

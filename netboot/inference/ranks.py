@@ -1,45 +1,25 @@
 """Intervals for the ranks of vertices."""
 
 from collections.abc import Iterator
-from functools import partial
-from typing import Any
+from functools import partial, reduce
 
 import numpy as np
 import pandas as pd
 
-from netboot._util.arrays import Floats, Ints, in_blocks
-from netboot.core.estimate import Estimate
-from netboot.inference.vertex_intervals import on_stable_scale, to_stable
+from netboot._util.arrays import Floats, Ints, dense_ranks, in_blocks
+from netboot.core.estimate import Estimate, mean_of
+from netboot.inference.vertex_intervals import fit_prior, shrink, to_stable
 
 
 def rank_intervals(estimate: Estimate, alpha: float) -> pd.DataFrame:
-    """Empirical Bayes intervals, with rank 1 for the largest value.
+    """Each vertex's rank, with 1 for the largest value, and its interval.
 
-    Noise spreads the observed values wider than the true ones. Ranking replicates that are centred
-    on them would take that for real differences, so each is first shrunk by its share of noise.
+    Noise spreads the observed values wider than the true ones, and ranking replicates about them
+    would take that for real differences. So the ranks are those of draws from an empirical Bayes
+    posterior (Laird and Louis, 1989). A term that has no interval leaves every rank possible.
     """
-    support, (values, typical, _) = estimate.term.support, on_stable_scale(estimate, estimate.value)
-
-    def errors() -> Iterator[Floats]:
-        """One draw's at a time, since a copy of the whole table may not fit in memory."""
-        for index, draw in enumerate(estimate.replicates.T):
-            own = np.nan_to_num(to_stable(draw, support) - typical)
-            # The truth is the value less its error. But where values are capped, as core numbers
-            # are, only the errors' own lean shows who can fall. So both signs are used.
-            sign = -1 if support.has_link and index % 2 == 0 else 1
-            yield sign * (own - own.mean())  # What moves all vertices alike changes no rank.
-
-    n, n_boot = estimate.replicates.shape
-    noise: Any = sum(each**2 for each in errors()) / (n_boot - 1)
-    centre, spread = _true_spread(values, noise)
-    trust = np.divide(spread, spread + noise, out=np.ones_like(noise), where=noise > 0)
-    shrunk = centre + trust * (values - centre)
-    ranks = np.empty((2, n_boot, n), np.min_scalar_type(n))
-    for index, each in enumerate(errors()):
-        ranks[:, index] = _best_and_worst_ranks(shrunk + np.sqrt(trust) * each)
-    best = in_blocks(partial(np.quantile, q=alpha / 2, axis=1), ranks[0].T)
-    worst = in_blocks(partial(np.quantile, q=1 - alpha / 2, axis=1), ranks[1].T)
-    rank = pd.Series(estimate.value).rank(ascending=False)
+    rank = _best_and_worst_ranks(estimate.value).mean(axis=0)
+    best, worst = (1, len(rank)) if estimate.term.no_interval else _limits(estimate, alpha)
     return pd.DataFrame(
         {
             "rank": rank,
@@ -49,17 +29,33 @@ def rank_intervals(estimate: Estimate, alpha: float) -> pd.DataFrame:
     )
 
 
+def _limits(estimate: Estimate, alpha: float) -> tuple[Floats, Floats]:
+    support, (n, n_boot) = estimate.term.support, estimate.replicates.shape
+    means = in_blocks(lambda block: mean_of(to_stable(block, support)), estimate.replicates)
+
+    def errors() -> Iterator[Floats]:
+        """One draw's errors at a time, since a copy of the whole table may not fit in memory."""
+        for index, draw in enumerate(estimate.replicates.T):
+            error = np.nan_to_num(to_stable(draw, support) - means)
+            error -= error.mean()  # What moves all vertices alike changes no rank.
+            # The truth is the value less its error. But core numbers pile up at their maximum, and
+            # only errors of the draws' own sign show that they can fall. So the signs alternate.
+            yield error if index % 2 else -error
+
+    values = to_stable(estimate.value, support)
+    spreads = reduce(np.hypot, errors()) / np.sqrt(n_boot - 1)
+    shrunk, reliability = shrink(values, spreads, fit_prior(values, spreads))
+    ranks = np.empty((2, n_boot, n), np.min_scalar_type(n))
+    for index, error in enumerate(errors()):
+        ranks[:, index] = _best_and_worst_ranks(shrunk + np.sqrt(reliability) * error)
+    best = in_blocks(partial(np.quantile, q=alpha / 2, axis=1), ranks[0].T)
+    worst = in_blocks(partial(np.quantile, q=1 - alpha / 2, axis=1), ranks[1].T)
+    return best, worst
+
+
 def _best_and_worst_ranks(values: Floats) -> Ints:
-    """Ties widen an interval at both ends, rather than being broken."""
-    _, which, counts = np.unique(-values, return_inverse=True, return_counts=True)
-    worst = np.cumsum(counts)
-    return np.array([(worst - counts + 1)[which], worst[which]])
-
-
-def _true_spread(values: Floats, noise: Floats) -> tuple[float, float]:
-    """The mean and the variance of the true values: the latter at least its own standard error."""
-    weights = 1 / (noise + values.var() + np.finfo(float).eps * (1 + noise.max()))
-    weights /= weights.sum()
-    centre = weights @ values
-    floor = np.sqrt(2 * np.sum((weights * noise) ** 2))
-    return float(centre), float(max(weights @ ((values - centre) ** 2 - noise), floor))
+    """The first and the last place of each value's group of ties."""
+    groups = dense_ranks(-values)
+    sizes = np.bincount(groups)
+    worst = np.cumsum(sizes)
+    return np.array([(worst - sizes + 1)[groups], worst[groups]])

@@ -1,8 +1,10 @@
 """The default interval of a per-vertex term, and the test that inverts it.
 
-A centrality's noise grows with its value, and leans away from the ends of its range. On the scale
-of a square root it does neither. So the spread of the draws is measured there and placed about the
-observed value, which also corrects it where the draws' mean lies far from that value.
+A centrality's variance grows with its value, so the interval is built on a variance-stabilising
+scale. The vertices that come out on top were partly lucky, and an interval about the observed value
+alone would be too high for them. So the interval also spans those about two estimates that discount
+luck: the mean of the draws, and the empirical Bayes estimate. docs/latent-models.md has the
+equations.
 """
 
 import math
@@ -12,74 +14,104 @@ from typing import Any
 import numpy as np
 
 from netboot._util.arrays import Floats, in_blocks
-from netboot._util.checks import first_few
-from netboot.core.estimate import Estimate, mean_of, std_of
+from netboot.core.estimate import Estimate, std_of
 from netboot.core.support import Support
 
-# The draws miss a value that is this factor, and this many standard errors, from their mean.
-_FAR_FACTOR, _FAR_SCORE = 2.0, 2.0
 _NEVER_VARIES = "every drawn network gives the same values, so this one cannot show how they vary"
+_SPAN = (
+    "A vertex's interval spans three normal intervals{scale}, with the spread of its draws: about "
+    "its observed value, about the mean of its draws, and about its empirical Bayes estimate "
+    "[@morris1983]. It therefore allows for the luck of the vertices that come out on top."
+)
+_UNMOVED = "A vertex that no draw moves gets about the width of a typical one."
 
 
 def for_vertices(estimate: Estimate) -> Estimate:
-    """Put a per-vertex estimate on the stable scale, and note the values that the draws miss."""
-    lower, upper = estimate.term.support.lower, estimate.term.support.upper
-    value, mean = np.abs(estimate.value), np.abs(estimate.mean)
-    is_far = np.maximum(value, mean) > _FAR_FACTOR * np.minimum(value, mean)
-    is_far &= np.abs(estimate.value - estimate.mean) > _FAR_SCORE * estimate.se
-    notes = estimate.notes
-    if is_far.any():
-        rows = (estimate.names[i] for i in np.argsort(-value, kind="stable") if is_far[i])
-        notes += (
-            f"at {is_far.sum():,} of {len(value):,} vertices ({first_few(rows, 3)}), the draws' "
-            "mean is under half or over twice the observed value: see bias. Their intervals are "
-            "moved and scaled to the observed value.",
-        )
-    term, varies = replace(estimate.term, support=Support(lower, upper)), estimate.se > 0
+    """Add to a per-vertex estimate what each row's interval needs to know of the other rows."""
+    support = replace(estimate.term.support, has_link=True)
+    term, varies = replace(estimate.term, support=support), estimate.se > 0
     if not varies.any():
         return replace(estimate, term=replace(term, no_interval=_NEVER_VARIES))
-    # A vertex that no draw moves may still move. The Poisson bound of these steps reaches about
-    # as far as a typical vertex's interval.
+    estimate = replace(estimate, term=term)
+    # A vertex that no draw moves may still move in a new network. With this step, its 95% Poisson
+    # bound reaches 1.84 median standard errors.
     step = float(np.median(estimate.se[varies])) / 2
-    shape = replace(estimate.shape, poisson_steps=(-step, step))
-    return replace(estimate, term=term, shape=shape, notes=notes)
+    prior = fit_prior(to_stable(estimate.value, support), stable_spread(estimate))
+    procedure = _SPAN.format(scale=_scale_in_words(support)), *[_UNMOVED] * (not varies.all())
+    return replace(
+        estimate,
+        shape=replace(estimate.shape, poisson_steps=(-step, step), prior=prior),
+        procedure=(*estimate.procedure, *procedure),
+    )
 
 
-def vertex_limit(estimate: Estimate, z: Any, middle: Any) -> Any:
+def vertex_limit(estimate: Estimate, z: float, is_about_draws: bool = False) -> Any:
     """The limit at the normal score z, for one vertex or for all."""
-    support, (centre, _, spread) = estimate.term.support, on_stable_scale(estimate, middle)
-    end = _from_stable(centre + z * spread, support)
-    end = np.where(estimate.se > 0, end, middle + estimate.shape.poisson_reach(z))
+    support, middle = estimate.term.support, estimate.mean if is_about_draws else estimate.value
+    if is_about_draws:
+        end = to_stable(middle, support) + z * stable_spread(estimate)
+    else:
+        ends = [centre + z * spread for centre, spread in _normal_intervals(estimate)]
+        end = np.max(ends, axis=0) if z > 0 else np.min(ends, axis=0)
+    unmoved = middle + estimate.shape.poisson_reach(z)
+    end = np.where(estimate.se > 0, from_stable(end, support), unmoved)
     return np.clip(end, support.lower, support.upper)[()]
 
 
 def vertex_score(estimate: Estimate, null: float) -> float:
-    """For one vertex, the score whose negative gives `null` as the limit."""
+    """For one vertex, the normal score of the test of `null`. The limit at minus it is `null`."""
     support, gap = estimate.term.support, estimate.value - null
     if not gap or support.clip(null) != null:
         return math.copysign(math.inf, gap) if gap else 0.0
     if estimate.se == 0:
         return math.copysign(estimate.shape.poisson_score(gap), gap)
-    centre, _, spread = on_stable_scale(estimate, estimate.value)
-    return float((centre - to_stable(null, support)) / spread)
+    centres, spreads = np.transpose(_normal_intervals(estimate))
+    gaps = math.copysign(1, gap) * (centres - to_stable(null, support))
+    if gaps.min() <= 0:
+        return 0.0
+    return math.copysign(min(gaps[spreads > 0] / spreads[spreads > 0], default=math.inf), gap)
 
 
-def on_stable_scale(estimate: Estimate, middle: Any) -> tuple[Any, Any, Any]:
-    """The estimate of each expected value there, and the mean and the spread of its draws."""
+def _normal_intervals(estimate: Estimate) -> list[tuple[Any, Any]]:
+    """The centre and the standard deviation of each interval to be spanned, on the stable scale."""
+    support, prior, spread = estimate.term.support, estimate.shape.prior, stable_spread(estimate)
+    observed = to_stable(estimate.value, support)
+    if prior is None:
+        return [(observed, spread)]
+    drawn = to_stable(estimate.mean, support)
+    shrunk, reliability = shrink(observed, spread, prior)
+    return [(observed, spread), (drawn, spread), (shrunk, np.sqrt(reliability) * spread)]
+
+
+def fit_prior(values: Floats, errors: Floats) -> tuple[float, float]:
+    """The mean and the standard deviation of the true values, by weighted moments.
+
+    `errors` are the standard errors of the `values`, whose variance is taken out of theirs.
+    """
+    unit = max(np.ptp(values), errors.max()) or 1.0  # In this unit, no square can overflow.
+    values, noise = values / unit, (errors / unit) ** 2
+    weights = 1 / (noise + values.var() + np.finfo(float).eps)
+    mean = np.average(values, weights=weights)
+    variance = np.average((values - mean) ** 2 - noise, weights=weights)
+    return float(mean * unit), float(np.sqrt(max(variance, 0.0)) * unit)
+
+
+def shrink(values: Any, errors: Any, prior: tuple[float, float]) -> tuple[Any, Any]:
+    """The posterior means under a normal prior, and the weight that each gives its own value."""
+    mean, sd = prior
+    total = np.hypot(sd, errors)
+    reliability = np.divide(sd, total, out=np.ones_like(total), where=total > 0) ** 2
+    return mean + reliability * (values - mean), reliability
+
+
+def stable_spread(estimate: Estimate) -> Any:
+    """The standard deviation of each row's draws, on the stable scale."""
     support = estimate.term.support
-
-    def moments(replicates: Floats) -> Floats:
-        drawn = to_stable(replicates, support)
-        return np.stack([mean_of(drawn), std_of(drawn)], axis=-1)
-
-    typical, spread = in_blocks(moments, estimate.replicates).T
-    # The root of a mean exceeds the mean of the roots, and it is the first that is wanted.
-    shift = to_stable(estimate.mean, support) - typical
-    return to_stable(middle, support) + shift, typical, spread
+    return in_blocks(lambda block: std_of(to_stable(block, support)), estimate.replicates)
 
 
 def to_stable(values: Any, support: Support) -> Any:
-    """The square root above one bound, and its arcsine between two."""
+    """The variance-stabilising scale: the square root above a bound, its arcsine between two."""
     if not support.has_link or support.lower == -math.inf:
         return values
     if support.upper == math.inf:
@@ -88,10 +120,16 @@ def to_stable(values: Any, support: Support) -> Any:
     return np.arcsin(np.sqrt(np.clip(shares, 0, 1)))
 
 
-def _from_stable(values: Any, support: Support) -> Any:
+def from_stable(values: Any, support: Support) -> Any:
     if not support.has_link or support.lower == -math.inf:
         return values
     if support.upper == math.inf:
         return support.lower + np.maximum(values, 0) ** 2
     shares = np.sin(np.clip(values, 0, math.pi / 2)) ** 2
     return support.lower + (support.upper - support.lower) * shares
+
+
+def _scale_in_words(support: Support) -> str:
+    if support.lower == -math.inf:
+        return ""
+    return f" on the {'arcsine ' * math.isfinite(support.upper)}square-root scale"

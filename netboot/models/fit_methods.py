@@ -9,6 +9,7 @@ from netboot._util.checks import first_few
 from netboot.core.estimate import Estimate, Shape, from_replicates
 from netboot.core.plan import Plan, rows_of
 from netboot.core.term import Term
+from netboot.inference.misfit import with_misfit
 from netboot.inference.vertex_intervals import for_vertices
 from netboot.models.default_rule import check_fit, default_rule, with_check
 from netboot.models.model import Outcome
@@ -22,7 +23,7 @@ from netboot.variance.jackknife import CorrectedJackknife
 from netboot.variance.ustat import UStatisticBootstrap
 
 _CALIBRATED = "t intervals, on a log or logit scale for bounded statistics"
-_FOR_VERTICES = "normal intervals on a square-root scale for the values of vertices"
+_FOR_VERTICES = "for the values of vertices, intervals that also span their shrunken estimates"
 _PUBLISHED = "normal intervals about the observed value, from the method as published"
 _UNCHECKED = "it is undefined on most networks with a vertex deleted, so the model is unchecked."
 # A gap of this many Monte Carlo errors is a misfit, and not chance.
@@ -102,8 +103,8 @@ class LatentBootstrap:
         # The jackknife gives the spread over new vertices, so with fixed ones only values compare.
         slack = None if self.plan.design.keeps_vertices else _SLACK
         for model in self._estimates(self.plan.terms, jackknife, rivals={}).values():
-            if model.term.per_vertex:
-                model = for_vertices(model)
+            if self.plan.design.keeps_vertices and not is_published:
+                model = with_misfit(for_vertices(model) if model.term.per_vertex else model)
             if self.n_nodes:
                 spread = None if is_published else jackknife.spreads.get(model.name)
                 model = rescaled(model, self.n_nodes / n, spread)

@@ -121,6 +121,12 @@ REFERENCES = {
         "Subsampling sparse graphons under minimal assumptions",
         "Biometrika 110(1)",
     ),
+    "morris1983": _work(
+        "Morris, C. N.",
+        1983,
+        "Parametric empirical Bayes inference: theory and applications",
+        "Journal of the American Statistical Association 78(381), 47-55",
+    ),
     "phipson2010": _work(
         "Phipson, B.; Smyth, G. K.",
         2010,

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from netboot._util.arrays import Floats
+from netboot._util.arrays import Floats, dense_ranks
 from netboot.core.estimate import MODEL_FREE, Estimate
 from netboot.inference.combination import limit_of, parts_of, score_of
 from netboot.inference.intervals import scores_of, two_sided_p
@@ -19,7 +19,7 @@ def largest(values: Floats, most: int) -> list[int]:
     """The places of all the values or, if there are too many, of the largest, in falling order."""
     if np.size(values) <= most:
         return list(range(np.size(values)))
-    return np.argsort(-values, kind="stable")[:most].tolist()
+    return np.argsort(dense_ranks(-values), kind="stable")[:most].tolist()
 
 
 def leading(rows: Sequence[Estimate], most: int) -> list[Estimate]:

@@ -15,7 +15,7 @@ from netboot.core.plan import Plan
 from netboot.inference import storage
 from netboot.inference.intervals import INTERVALS, Alternative, Center, limit, scores_of
 from netboot.inference.record import Record, SavedModel
-from netboot.inference.vertex_intervals import to_stable, vertex_limit
+from netboot.inference.vertex_intervals import from_stable, to_stable
 from netboot.reporting.description import Citations, sentences, software
 from netboot.reporting.figures import (
     MAX_PANELS,
@@ -261,8 +261,9 @@ def _about_observed(row: Estimate) -> tuple[Floats, str]:
     if not row.se > 0:
         return np.full(len(values), row.value), label
     if row.term.per_vertex:
-        scores: Any = with_spread(to_stable(values, row.term.support), 1.0)
-        return vertex_limit(row, scores, row.value), label
+        support = row.term.support
+        stable = to_stable(values, support)
+        return from_stable(stable - stable.mean() + to_stable(row.value, support), support), label
     moves = values - row.mean
     if not row.is_resampled:  # Deleting one vertex moves a statistic far less than chance does.
         moves, label = with_spread(-values, row.se), "Pseudo-values, rescaled"

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from netboot._util.arrays import Floats, Ints
+from netboot._util.arrays import Floats, Ints, dense_ranks
 from netboot.core.draw import Draw
 from netboot.network.graph import Graph, cached_attribute
 from netboot.samplers.directed import dyads_of
@@ -68,7 +68,8 @@ class _ValuedSampler:
         graph = self.observed
         weights = np.ones(graph.n_edges) if graph.weights is None else graph.weights
         # Normal scores, since weights can be counts, negative, or spread over many magnitudes.
-        scores = special.ndtri((pd.Series(weights).rank().to_numpy() - 0.5) / len(weights))
+        ranks = pd.Series(dense_ranks(weights)).rank().to_numpy()
+        scores = special.ndtri((ranks - 0.5) / len(weights))
         tails, heads = as_arcs(graph)
         if graph.kind == "undirected":
             tails, heads, scores = np.r_[tails, heads], np.r_[heads, tails], np.r_[scores, scores]

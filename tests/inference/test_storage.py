@@ -134,7 +134,7 @@ def test_version_1_keeps_per_vertex_rows_and_poisson_bounds():
     table = results.vertex_intervals()
     assert table["estimate"].to_dict() == dict(KARATE.degree)
     assert table.loc[33].tolist() == pytest.approx(
-        [17.0, 2.226633, 12.635879, 21.364121, 1.0, 1.0, 2.0]
+        [17.0, 2.226633, 12.635879, 21.364121, 1.0, 1.0, 3.0]
     )
     assert results.pvalues["mmd('club')"] == pytest.approx(1.296008e-07)
     assert results.conf_int().loc["largest_component", 0] == pytest.approx(1 + np.log(0.025) / 34)

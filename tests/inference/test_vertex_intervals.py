@@ -8,9 +8,11 @@ from hypothesis import strategies as st
 from scipy import stats
 
 import netboot as nb
+from netboot._util.arrays import dense_ranks
 from netboot.core.estimate import Estimate
-from netboot.core.support import POSITIVE, REAL
+from netboot.core.support import POSITIVE, REAL, SHARE
 from netboot.core.term import Traits
+from netboot.inference.ranks import rank_intervals
 from netboot.inference.vertex_intervals import for_vertices, vertex_limit, vertex_score
 
 
@@ -18,17 +20,21 @@ from netboot.inference.vertex_intervals import for_vertices, vertex_limit, verte
 def test_degrees_and_their_ranks_cover_whether_or_not_the_vertices_differ(spread):
     positions = 0.45 + spread * np.linspace(-1, 1, 120)
     truth = pd.Series(positions * (positions.sum() - positions))
-    covered = []
+    covered, widths = [], []
     for seed in range(8):
         model = nb.NetworkBootstrap(nb.simulate.rdpg(120, positions, rng=seed), "degree")
-        table = model.fit(target="conditional", n_boot=300, rng=seed).vertex_intervals()
+        table = model.fit(n_boot=300, rng=seed).vertex_intervals()
         values = truth.between(table["lower"], table["upper"])
         ranks = truth.rank(ascending=False).between(table["rank_lower"], table["rank_upper"])
-        covered.append([values.mean(), ranks.mean()])
-    np.testing.assert_allclose(np.mean(covered, axis=0), 0.95, atol=0.04)
+        covered.append([values.mean(), ranks.mean(), values[table["rank"] <= 3].mean()])
+        widths.append(np.median((table["upper"] - table["lower"]) / (3.92 * table["std_err"])))
+    # Of 960 intervals, the share covered has an error of about 0.01. Of the 24 leaders', 0.04, and
+    # where the vertices are alike, intervals about their observed values would cover under half.
+    assert (np.mean(covered, axis=0) > [0.92, 0.9, 0.8]).all()
+    assert max(widths) < 1.3
 
 
-def stable(value, replicates, support=POSITIVE):
+def estimate_of(value, replicates, support=POSITIVE):
     estimate = Estimate(
         term=Traits(name="x", per_vertex=True, support=support),
         names=[f"x[{i}]" for i in range(len(value))],
@@ -40,27 +46,107 @@ def stable(value, replicates, support=POSITIVE):
     return for_vertices(estimate)
 
 
-def test_a_poisson_count_gets_nearly_its_exact_interval_though_the_draws_are_half_as_large():
-    estimate = stable([40], np.random.default_rng(0).poisson(20, (1, 5000)))
-    found = [vertex_limit(estimate, z, estimate.value).item() for z in (-1.96, 1.96)]
-    np.testing.assert_allclose(found, stats.gamma(40.5).ppf([0.025, 0.975]), rtol=0.02)
+def test_a_poisson_count_gets_nearly_its_exact_interval():
+    estimate = estimate_of([40], np.random.default_rng(0).poisson(40, (1, 20_000)))
+    found = [vertex_limit(estimate, z).item() for z in (-1.96, 1.96)]
+    np.testing.assert_allclose(found, stats.gamma(40.5).ppf([0.025, 0.975]), rtol=0.03)
 
 
-def test_values_that_the_draws_miss_are_named():
-    draws = np.random.default_rng(0).poisson(20, (3, 200))
-    assert stable([22, 18, 25], draws).notes == ()
-    assert "1 of 3 vertices ('x[1]')" in stable([22, 60, 25], draws).notes[0]
+def test_the_limits_are_those_of_the_manual():
+    results = nb.NetworkBootstrap(nx.karate_club_graph(), "strength").fit(n_boot=100, rng=0)
+    draws, y, z = results.replicates.to_numpy(), np.sqrt(results.params), stats.norm.ppf(0.975)
+    s = np.sqrt(draws).std(axis=0, ddof=1)
+    weights = 1 / (s**2 + y.var(ddof=0))
+    mu = np.average(y, weights=weights)
+    tau2 = max(np.average((y - mu) ** 2 - s**2, weights=weights), 0)
+    r = tau2 / (tau2 + s**2)
+    centres = np.array([y, np.sqrt(draws.mean(axis=0)), mu + r * (y - mu)])
+    reaches = z * np.array([s, s, np.sqrt(r) * s])
+    limits = np.transpose([(centres - reaches).min(axis=0), (centres + reaches).max(axis=0)])
+    np.testing.assert_allclose(results.conf_int(), limits.clip(0) ** 2, atol=1e-9)
 
 
-@given(st.integers(0, 1000), st.sampled_from([(0, 1), (0, 50), (-1, 1)]), st.floats(0.1, 3))
-def test_limits_stay_in_the_seen_range_and_the_test_inverts_them(seed, ends, z):
-    draws = ends[0] + np.ptp(ends) * np.random.default_rng(seed).beta(0.5, 1.5, (4, 51))
-    for row in stable(draws[:, 0], draws[:, 1:], REAL if ends[0] < 0 else POSITIVE).rows():
+def test_leaders_cover_though_the_draws_are_centred_on_their_luck():
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(200):
+        truth = rng.normal(0, 0.7, 100)
+        value = truth + rng.normal(size=100)
+        estimate = estimate_of(value, value[:, None] + rng.normal(size=(100, 100)), REAL)
+        holds = (vertex_limit(estimate, -1.96) <= truth) & (truth <= vertex_limit(estimate, 1.96))
+        covered.append(holds[np.argsort(-value)[:3]].mean())
+    assert np.mean(covered) > 0.88  # Its error is 0.015. Without shrinkage it is about 0.45.
+
+
+@given(st.integers(0, 1000), st.sampled_from([SHARE, POSITIVE, REAL]), st.floats(0.1, 3))
+def test_limits_stay_in_range_and_the_test_inverts_them(seed, support, z):
+    draws = np.random.default_rng(seed).beta(0.5, 1.5, (4, 51))
+    for row in estimate_of(draws[:, 0], draws[:, 1:], support).rows():
         for side in -z, z:
-            end = vertex_limit(row, side, row.value)
-            assert ends[0] < 0 or end >= 0
-            if end != 0:
+            end = vertex_limit(row, side)
+            assert support.lower <= end <= support.upper
+            assert (end - row.value) * side > 0
+            # A prior with no spread gives a limit that holds at every level.
+            if end not in (support.lower, support.upper) and row.shape.prior[1]:
                 assert vertex_score(row, end) == pytest.approx(-side)
+
+
+def test_a_leader_has_one_interval_in_every_report(tmp_path):
+    results = nb.NetworkBootstrap(nx.les_miserables_graph(), "betweenness").fit(n_boot=50, rng=0)
+    results.save(tmp_path / "fit.npz")
+    name = "betweenness[Myriel]"
+    limits = results.conf_int().loc[name].to_numpy()
+    axis = results.plot_intervals(name).axes[0]
+    for found in (
+        results.vertex_intervals().loc["Myriel", ["lower", "upper"]],
+        results.t_test(f"{name} = 0").conf_int()[0],
+        nb.BootstrapResults.load(tmp_path / "fit.npz").conf_int().loc[name],
+        axis.collections[0].get_segments()[0][:, 0],
+    ):
+        np.testing.assert_allclose(found, limits)
+    plt.close("all")
+    assert [results.t_test({name: end}).pvalue for end in limits] == pytest.approx([0.05, 0.05])
+    assert "spans three normal intervals on the arcsine square-root scale" in results.describe()
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1 / 128, 1e170])
+def test_the_unit_of_the_weights_scales_the_limits_as_it_does_the_values(unit):
+    powers = {"strength": 1, "closeness(weighted=True)": 1} | {
+        f"{name}(weighted=True)": 0
+        for name in ("betweenness", "pagerank", "eigenvector_centrality", "local_clustering")
+    }
+    matrix = nx.to_numpy_array(nx.karate_club_graph())
+    plain, scaled = (
+        nb.NetworkBootstrap(matrix * each, list(powers)).fit(n_boot=20, rng=0) for each in (1, unit)
+    )
+    for term, power in powers.items():
+        found = scaled.vertex_intervals(term) / np.repeat([unit**power, 1], [4, 3])
+        np.testing.assert_allclose(found, plain.vertex_intervals(term), atol=1e-7)
+
+
+def test_vertices_that_a_symmetry_exchanges_share_their_rank():
+    terms = ["betweenness", "closeness", "pagerank", "eigenvector_centrality"]
+    results = nb.NetworkBootstrap(nx.grid_2d_graph(5, 5), terms).fit(n_boot=20, rng=0)
+    for term in terms:
+        ranks = results.vertex_intervals(term)["rank"].to_numpy().reshape(5, 5)
+        assert ranks[0, 0] == 23.5
+        assert (ranks == ranks.T).all()
+        assert (ranks == ranks[::-1]).all()
+
+
+def test_only_rounding_makes_a_tie():
+    values = np.array([0.1 + 0.2, 0.3, 0.3001, 1e-9, 2e-9, 1e-17, 0.0])
+    for unit in 1e-170, 1, 1e170:
+        assert dense_ranks(values * unit).tolist() == [3, 3, 4, 1, 2, 0, 0]
+
+
+def test_what_moves_all_vertices_alike_changes_no_rank():
+    rng = np.random.default_rng(0)
+    value, draws = rng.normal(0, 2, 30), rng.normal(size=(30, 200))
+    plain, moved = (
+        rank_intervals(estimate_of(value, draws + shift, REAL), 0.05)
+        for shift in (0, rng.normal(0, 5, 200))
+    )
+    pd.testing.assert_frame_equal(plain, moved)
 
 
 def test_the_plot_of_ranks_shows_the_leaders_intervals_under_their_labels():

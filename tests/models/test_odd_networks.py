@@ -103,11 +103,11 @@ def must_be_refused(graph, source, options):
 
 
 def without_interval(results):
-    """The rows of a maximum over new vertices, and of per-vertex terms that no draw moves."""
+    """The rows of a maximum over new vertices, and of per-vertex terms that the draws miss."""
     return [
         name
         for each in results.record.estimates
-        if (each.term.per_vertex and not each.se.any())
+        if (each.term.per_vertex and each.term.no_interval)
         or (each.name == "degree_centralization" and results.record.info.target == "population")
         for name in each.names
     ]
@@ -169,7 +169,8 @@ def test_a_complete_graph_cannot_rule_out_a_few_lone_vertices(kind):
 
 @pytest.mark.parametrize("method", ["auto", "ustat", "network"])
 def test_a_tree_has_a_poisson_bound_on_its_triangles(method):
-    results = fit(nx.balanced_tree(2, 4), "triangles", method=method)
+    model = nb.NetworkBootstrap(nx.balanced_tree(2, 4), "triangles", latent="spectral")
+    results = model.fit(method, n_boot=50, rng=0, n_jobs=1)
     assert results.params["triangles"] == 0
     assert results.conf_int().loc["triangles"].tolist() == pytest.approx([0, -math.log(0.025)])
     assert "no copy was seen" in results.summary().as_csv()

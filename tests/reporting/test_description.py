@@ -57,7 +57,7 @@ def fit(statistics="density", graph=KARATE, dim=2, latent="spectral", **options)
         ),
         ({"method": "network", "n_nodes": 20}, SPECTRAL, "20 vertices, and are rescaled"),
         ({"condition": "connected"}, SPECTRAL, "given that it is connected"),
-        ({"statistics": "degree"}, NORMAL_SPECTRAL, "empirical Bayes"),
+        ({"statistics": "degree"}, NORMAL_SPECTRAL | {"morris1983"}, "empirical Bayes"),
         ({"statistics": "mmd(club)"}, SPECTRAL, "permuting the groups"),
         (
             {"statistics": "homophily(club) + assortativity", "method": "model-free"},

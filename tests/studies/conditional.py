@@ -41,6 +41,11 @@ FORMULAS = {
     " + pagerank(weighted=True)",
     "two_mode": "density + closure + nestedness + avg_path_length + degree + betweenness",
 }
+FORMULAS |= dict.fromkeys(
+    ["citations", "preprints", "hierarchy"],
+    "density + transitivity + avg_path_length + indegree + outdegree + betweenness + closeness"
+    " + pagerank",
+)
 PLAIN = f"density + transitivity + avg_path_length + degree + local_clustering + {CENTRALITIES}"
 N_BOOT, N_TRUTH, TRIALS_FOR_EACH_TRUTH = 100, 300, 15
 LENGTH = 2 * 1.96
@@ -98,11 +103,15 @@ def true_values(draw, formula, rng):
 
 
 def measures(lower, upper, truth, spread):
-    """The share covered and the median width, where a value varies at all."""
+    """The share covered and the median width, where a value varies at all. NaN if not given."""
     lower, upper, truth, spread = (np.ravel(each) for each in (lower, upper, truth, spread))
     varies = spread > 0
+    if np.isnan(lower).all():
+        return np.nan, np.nan
     widths = (upper - lower)[varies] / (LENGTH * spread[varies])
-    return np.mean((lower <= truth) & (truth <= upper)), np.median(widths)
+    return np.mean((lower <= truth) & (truth <= upper)), np.median(
+        widths
+    ) if varies.any() else np.nan
 
 
 def conditional_trials(name, trials):
@@ -123,14 +132,20 @@ def conditional_trials(name, trials):
         for term, truth in truths.items():
             if term in ranks:
                 table = res.vertex_intervals(term)
-                rows.append([term, *measures(table["lower"], table["upper"], *truth)])
+                parts = np.array([table["lower"], table["upper"], *truth])
+                rows.append([term, *measures(*parts)])
+                leaders = np.argsort(table["rank"].to_numpy(), kind="stable")[:3]
+                rows.append([f"{term}, top three", *measures(*parts[:, leaders])])
                 found = measures(table["rank_lower"], table["rank_upper"], *ranks[term])
                 rows.append([f"{term}, ranks", *found])
             else:
                 rows.append([term, *measures(*limits.loc[term], *truth)])
     table = pd.DataFrame(rows, columns=["term", "covered", "width"]).groupby("term", sort=False)
+    given = table["covered"].count() / trials
     table = table.agg({"covered": "mean", "width": "median"})
     cells = {term: f"{row.covered:.3f} ({row.width:.2f})" for term, row in table.iterrows()}
+    for term, share in given[given < 1].items():
+        cells[term] += f", none in {1 - share:.0%}"
     return cells | {"kept the spectral model": f"{chosen['spectral'] / trials:.0%}"}
 
 
