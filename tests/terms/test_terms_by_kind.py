@@ -104,7 +104,10 @@ def with_or_without_weights(argument, weight, length):
         "closeness": lambda g: by_vertex(nx.closeness_centrality(g, distance=length), g),
         "pagerank": lambda g: by_vertex(nx.pagerank(g, weight=weight, tol=1e-13, max_iter=999), g),
     }
-    return {name + argument: function for name, function in truth.items()}
+    outward = f"closeness(weighted={bool(weight)}, direction='out')"
+    return {name + argument: function for name, function in truth.items()} | {
+        outward: lambda g: truth["closeness"](g.reverse() if g.is_directed() else g)
+    }
 
 
 ON_EVERY_KIND = {

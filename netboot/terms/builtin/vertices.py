@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints, divide_or_zero
+from netboot._util.checks import check_choice
 from netboot.compiled.components import peel
 from netboot.compiled.pacing import run_paced
 from netboot.compiled.walks import MAX_STEPS, pagerank_steps
@@ -145,10 +146,16 @@ def betweenness(network: Network, weighted: bool = False) -> Term:
 
 
 @term(kinds=EVERY_KIND)
-def closeness(network: Network, weighted: bool = False) -> Term:
-    """One over the mean distance to each vertex from those that can reach it, times their share."""
+def closeness(network: Network, weighted: bool = False, direction: str = "in") -> Term:
+    """One over the mean distance to each vertex from those that can reach it, times their share.
+
+    That is networkx's closeness. With `direction="out"`, paths run from the vertex, as in sna.
+    """
+    check_choice("direction", direction, ("in", "out"))
 
     def of(graph: Graph) -> Floats:
+        if graph.directed and direction == "out":
+            graph = Graph(graph.n, directed=True, weights=graph.weights, edges=graph.edges[::-1])
         count, total = paths.arrivals(graph, weighted)
         return divide_or_zero(count**2 / (graph.n - 1), total)
 
