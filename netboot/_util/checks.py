@@ -8,6 +8,8 @@ from numbers import Integral, Real
 from types import ModuleType
 from typing import Any
 
+_MAX_MAGNITUDE = 1e50
+
 
 class NetbootWarning(UserWarning):
     """The base class of every warning that netboot issues.
@@ -40,6 +42,16 @@ def check_integer(name: str, value: object, minimum: int = 1) -> int:
 def check_alpha(alpha: float) -> None:
     if not (isinstance(alpha, Real) and 0 < alpha < 1):
         raise ValueError(f"alpha must lie between 0 and 1, as 0.05 does for 95%; got {alpha!r}.")
+
+
+def check_magnitude(what: str, values: Any) -> None:
+    """Refuse data whose powers, which variances and skewness need, would overflow or underflow."""
+    largest = max(values.max(initial=0), -values.min(initial=0))
+    if largest and not 1 / _MAX_MAGNITUDE <= largest <= _MAX_MAGNITUDE:
+        raise ValueError(
+            f"The largest {what} has the size {largest:.3g}, and it must lie between "
+            f"{1 / _MAX_MAGNITUDE:.0e} and {_MAX_MAGNITUDE:.0e}. Rescale the data to other units."
+        )
 
 
 def first_few(items: Iterable[object], limit: int = 5) -> str:

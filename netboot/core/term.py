@@ -1,6 +1,5 @@
 """What a term is, and what results keep of it."""
 
-import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
@@ -15,9 +14,6 @@ from netboot.latent.embedding import Embedding
 from netboot.motifs.motif import Motif
 from netboot.network.graph import Graph
 
-# With no association at all, a standard error is seldom inflated by more than this.
-_LEEWAY = 1.1
-
 
 @dataclass(frozen=True)
 class NullTest:
@@ -25,17 +21,6 @@ class NullTest:
 
     mean: float
     score: float
-
-    def tempered(self, value: float, se: float, inflation: float) -> Self:
-        """With a score that allows for what the vertices add to the edges' noise.
-
-        Vertices may have tastes that cancel on average. Shuffling then rejects though the mean
-        is at chance, and an interval that followed it would exclude the truth. So the score is
-        divided by the `inflation` of the standard error, or cut to Wald's if that is larger.
-        """
-        wald, size = abs(value - self.mean) / se if se else math.inf, abs(self.score)
-        most = _LEEWAY * max(wald, size / inflation)
-        return replace(self, score=math.copysign(min(size, most), self.score))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -131,9 +116,9 @@ class Term(Traits):
         """Its range. A user's function that declares none infers one from how it behaves."""
         return self.support
 
-    def poisson_step(self, draw: Draw) -> float:
-        """If it counts something of which none was seen, how far each of a few would move it."""
-        return 0.0
+    def poisson_steps(self, draw: Draw) -> tuple[float, float]:
+        """If it counts something, how far down and how far up each of a few copies moves it."""
+        return 0.0, 0.0
 
     def notes(self, draw: Draw) -> list[str]:
         """What a reader of the summary should know about its value on the observed network."""

@@ -112,6 +112,18 @@ def combine(name: str, parts: Sequence[Part], se: float, is_normal: bool) -> Sum
     ]
     # The estimates that supply the variance also decide how well it is known.
     inverse_df = float(variance_shares(parts) @ [1 / each.shape.df for _, each in parts])
+    # A few unseen ties may fall in any one part, so the largest Poisson step holds for them all.
+    steps = [
+        slope * inner * step
+        for slope, each in parts
+        for inner, part in parts_of(each)
+        for step in part.shape.poisson_steps
+        if part.se > 0
+    ]
+    shape = Shape(
+        df=1 / inverse_df if inverse_df else math.inf,
+        poisson_steps=(min(steps, default=0.0), max(steps, default=0.0)),
+    )
     rest = Estimate(
         term=term,
         names=[name],
@@ -119,7 +131,7 @@ def combine(name: str, parts: Sequence[Part], se: float, is_normal: bool) -> Sum
         se=se,
         method="combination",
         replicates=np.empty(0),
-        shape=Shape(df=1 / inverse_df if inverse_df and not is_normal else math.inf),
+        shape=Shape() if is_normal else shape,
     )
     return Sum.of_parts(term, name, [(1.0, rest), *apart])
 

@@ -1,6 +1,7 @@
 """What all models share: a network, its terms, and the way from estimates to results."""
 
 import html
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +21,7 @@ from netboot._util.seeds import RngLike, Seed
 from netboot.core.estimate import Estimate
 from netboot.core.plan import Plan, rows_of
 from netboot.core.term import NullTest, Term
+from netboot.inference.default_interval import score
 from netboot.inference.record import UNNAMED, UNWEIGHTED, FitInfo, Record, package_version
 from netboot.network.graph import Graph
 from netboot.network.network import Network
@@ -137,7 +139,7 @@ class Model(Portable):
             replace(
                 each,
                 notes=remarks[each.term.name] + each.notes,
-                null=_tempered(each, nulls.get(each.name)),
+                null=_with_design_effect(each, nulls.get(each.name)),
                 replicates=inside(each.replicates, each.term.support),
             )
             for each in outcome.estimates
@@ -191,16 +193,21 @@ def describe_kind(graph: Graph) -> str:
     return graph.kind + modes + ", weighted" * (graph.weights is not None)
 
 
-def _tempered(estimate: Estimate, test: NullTest | None) -> NullTest | None:
-    """The test, held to what the standard error supports.
+def _with_design_effect(estimate: Estimate, test: NullTest | None) -> NullTest | None:
+    """Correct a permutation test for the variance that vertices add, as Rao and Scott (1981) do.
 
-    Opposite effects cannot cancel to a null on the edge of the range, such as a distance's, so
-    that test stays as it is.
+    If some vertices prefer their own group and others avoid it, the mean homophily is at chance but
+    the permutation test is too liberal. So its score is divided by the root of the design effect.
+    That is overestimated under a strong association, so the score is not lowered below that of the
+    interval's own test. Opposite effects cannot cancel to a null value at an end of the range, such
+    as a distance of zero, so a test of that is left as it is.
     """
     support = estimate.term.support
-    if test and support.lower < test.mean < support.upper:
-        return test.tempered(estimate.value, float(estimate.se), estimate.inflation)
-    return test
+    if not (test and support.lower < test.mean < support.upper):
+        return test
+    size = abs(test.score)
+    supported = max(size / estimate.inflation, abs(score(estimate, test.mean)))
+    return replace(test, score=math.copysign(min(size, supported), test.score))
 
 
 def _subject_of_test(term: Term) -> str:

@@ -83,7 +83,8 @@ class Correction:
         """If no copy of something was seen, how far each of a few missed ones would move it."""
         size = max(len(motif.edges) for motif in term.motifs)
         seen = (1 - max(self.densities.rates.false_negative, 0.0)) ** size
-        step = term.poisson_step(Draw(self.densities.graph))
+        draw = Draw(self.densities.graph)
+        step = max(term.poisson_steps(draw), key=abs) if 0 in term.totals(draw) else 0.0
         return step / -math.log1p(-seen) if seen < 1 else 0.0
 
     def _at_known_rates(

@@ -1,4 +1,4 @@
-"""The table with a row for each pair of vertices, made a block at a time."""
+"""The design matrix and the response, with a row for each pair of vertices, built in blocks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from netboot._util.arrays import Floats, Ints
 from netboot._util.progress import counting
 from netboot.network.graph import Graph
 
-# A block stays in the processor's cache.
+# A block of this many pairs stays in the processor's cache.
 _CELLS_IN_BLOCK = 2**15
 # Up to 400 MB, the table is kept from one pass to the next.
 _MAX_NUMBERS_KEPT = 50_000_000
@@ -58,7 +58,10 @@ class Block(NamedTuple):
 
 
 class PairTable:
-    """An intercept and the covariates, less their `centres`, which keeps their sums precise."""
+    """The response, an intercept and the covariates.
+
+    The covariates' `centres` are subtracted, so that sums of their products lose no precision.
+    """
 
     def __init__(self, graph: Graph, response: Covariate, covariates: Sequence[Covariate]) -> None:
         self.graph, self._response, self._covariates = graph, response, covariates

@@ -8,7 +8,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from netboot._util.checks import check_choice, check_integer
+from netboot._util.arrays import Floats
+from netboot._util.checks import check_choice, check_integer, check_magnitude
 from netboot._util.progress import Progress, showing
 from netboot._util.seeds import RngLike
 from netboot._util.threads import one_blas_thread
@@ -24,8 +25,11 @@ from netboot.results.regression_results import RegressionResults
 MAX_PAIRS = 500_000_000
 # Each vertex keeps several matrices with a row and a column for each coefficient.
 _MAX_NUMBERS_BY_VERTEX = 20_000_000
-# Room for two pairs that share no vertex, and in two modes for a deletion to leave a table.
+# There must be two pairs that share no vertex, and a deletion must leave each mode two vertices.
 _MIN_VERTICES, _MIN_IN_MODE = 4, 3
+# Residuals that are this small beside the response are rounding errors.
+_ROUNDING = 1e-11
+_EXACT_FIT = "the covariates explain every pair exactly, so nothing shows how much pairs vary"
 
 
 class DyadicRegression(Model):
@@ -41,7 +45,8 @@ class DyadicRegression(Model):
     formula : str
         ``tie`` or ``weight``, a ~, and terms joined by ``+``, ``:`` and ``*``. The terms are
         ``nodematch(a)``, ``nodematch(a, level)``, ``absdiff(a)``, ``nodecov(a)``,
-        ``nodefactor(a)``, ``sender(a)``, ``receiver(a)`` and ``edgecov(name)``.
+        ``nodefactor(a)``, ``sender(a)``, ``receiver(a)`` and ``edgecov(name)``. Write
+        ``C(a)`` for ``a`` to treat a numeric attribute as categorical, as in ``sender(C(a))``.
     data : DataFrame, optional
         Vertex attributes, indexed by label. A graph's own attributes are found too.
     dyads : dict, optional
@@ -115,7 +120,8 @@ class DyadicRegression(Model):
         Parameters
         ----------
         rng, n_boot
-            They decide only the `replicates`, which plots and the other kinds of interval use.
+            The random seed and the number of bootstrap replicates. They affect only plots and
+            intervals other than the default.
         progress : bool or "auto"
             As for `NetworkBootstrap.fit`.
 
@@ -134,13 +140,14 @@ class DyadicRegression(Model):
         check_integer("n_boot", n_boot, minimum=2)
         started, is_weight = time.perf_counter(), self.endog_names == "weight"
         with showing(progress), one_blas_thread(), np.errstate(all="ignore"):
-            coefficients, jackknife = self._estimate()
+            coefficients, jackknife, steps, is_exact = self._estimate()
             terms = [
                 GraphTerm(
                     name=name,
                     compute=lambda draw, value=value: value,  # type: ignore[misc]
                     tests_zero=True,
                     uses_weights=is_weight,
+                    no_interval=_EXACT_FIT if is_exact else None,
                 )
                 for name, value in zip(self.exog_names, coefficients, strict=True)
             ]
@@ -149,10 +156,11 @@ class DyadicRegression(Model):
                 estimates = [
                     replace(
                         spread.estimate(plan, term.traits, term.name),
-                        shape=spread.shape(plan),
+                        shape=replace(spread.shape(plan), poisson_steps=(-step, step)),
                         influence=spread.influence,
+                        procedure=spread.procedure,
                     )
-                    for term, spread in zip(terms, spreads, strict=True)
+                    for term, spread, step in zip(terms, spreads, steps.tolist(), strict=True)
                 ]
                 settings = {"family": self.family, "response": self.endog_names}
                 errors = jackknife.usual_errors()
@@ -160,7 +168,8 @@ class DyadicRegression(Model):
                 record = self._results(replace(plan, started=started), outcome).record
         return RegressionResults(record, self)
 
-    def _estimate(self) -> tuple[Any, ScoreJackknife]:
+    def _estimate(self) -> tuple[list[float], ScoreJackknife, Floats, bool]:
+        """The coefficients, their jackknife and Poisson steps, and whether the fit is exact."""
         graph, family, matrix = self.network.graph, FAMILIES[self.family], self.network.to_sparse()
         if self.endog_names == "tie":
             matrix.data[:] = 1.0
@@ -171,7 +180,9 @@ class DyadicRegression(Model):
         centred = maximize(table, family, self.exog_names, values)
         jackknife = ScoreJackknife.of(table, family, centred)
         jackknife.refuse_lone_vertices(self.exog_names, self.network.labels)
-        return [centred[0] - table.centres @ centred, *centred[1:]], jackknife
+        steps = jackknife.poisson_steps(table, family, centred)
+        is_exact = jackknife.residual_squares <= _ROUNDING**2 * (values @ values)
+        return [centred[0] - table.centres @ centred, *centred[1:]], jackknife, steps, is_exact
 
     def _check_response(self) -> None:
         check_choice("family", self.family, FAMILIES)
@@ -182,6 +193,7 @@ class DyadicRegression(Model):
                 "The network has no weights. Put tie on the left, or name them with weight= when "
                 "you build it."
             )
+        check_magnitude("weight", weights)
         if self.family == "logit":
             raise ValueError("A logit explains ties. Put tie on the left, or use another family.")
         if self.family == "poisson" and weights.min() < 0:

@@ -1,6 +1,7 @@
 """The formula of a regression. Patsy splits it; each piece is read as a syntax tree, never run."""
 
 import ast
+from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,8 +11,18 @@ _EXAMPLE = "'tie ~ nodematch(office) + absdiff(age)'"
 
 
 @dataclass(frozen=True)
+class Categorical:
+    """C(a): an attribute whose values name groups, even if they are numbers."""
+
+    attribute: Hashable
+
+    def __repr__(self) -> str:
+        return f"C({self.attribute!r})"
+
+
+@dataclass(frozen=True)
 class Factor:
-    """A call such as nodematch(office), whose arguments are plain values."""
+    """A call such as nodematch(office), whose arguments are plain values or `Categorical`."""
 
     name: str
     arguments: tuple[Any, ...]
@@ -67,6 +78,15 @@ def _expand(node: Any) -> list[Product]:
     return list(distinct.values())
 
 
+def _argument(node: ast.expr) -> Any:
+    match node:
+        case ast.Name(name):
+            return name
+        case ast.Call(ast.Name("C"), [ast.Name() | ast.Constant() as attribute], []):
+            return Categorical(_argument(attribute))
+    return ast.literal_eval(node)
+
+
 def _factor(source: str) -> Factor:
     match ast.parse(source, mode="eval").body:
         case ast.Name(name):
@@ -76,9 +96,7 @@ def _factor(source: str) -> Factor:
         ):
             nodes = [*arguments, *(each.value for each in keywords)]
             try:
-                values = tuple(
-                    n.id if isinstance(n, ast.Name) else ast.literal_eval(n) for n in nodes
-                )
+                values = tuple(map(_argument, nodes))
                 hash(values)
             except (TypeError, ValueError):
                 pass

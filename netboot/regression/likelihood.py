@@ -15,8 +15,8 @@ FamilyName = Literal["logit", "linear", "poisson"]
 _MAX_STEPS = 200
 # The share of a covariate's variance that the earlier ones must leave unexplained.
 _COLLINEAR = 1e-10
-# A step that raises the log-likelihood by less than this is the last.
-_MIN_GAIN = 1e-9
+# Newton's method stops once its decrement is below this, in units of the mean response.
+_MIN_DECREMENT = 1e-9
 _ROUNDING = 1e-12
 
 
@@ -30,7 +30,7 @@ class Family:
     variance: Callable[[Floats], Floats]
 
     def residuals(self, block: Block, predictor: Floats) -> tuple[Floats, Floats]:
-        """Each arc's residual, and its weight in the information."""
+        """Each arc's residual, and its variance function (its weight in the information)."""
         mean = self.mean(predictor)
         return block.response - mean, self.variance(mean)
 
@@ -54,7 +54,9 @@ def maximize(table: PairTable, family: Family, names: Sequence[str], response: F
     coefficients[0] = family.link(response.sum() / table.graph.n_pairs)
     if not np.isfinite(coefficients[0]):
         raise ValueError("Every pair has a tie, so there is nothing to explain.")
-    height, score, information = _derivatives(table, family, coefficients)
+    log_likelihood, score, information = _derivatives(table, family, coefficients)
+    if not np.isfinite(information).all():
+        raise ValueError("A product of covariates overflows. Rescale them to be nearer to 1.")
     _refuse_collinear(information, names)
     if family is FAMILIES["linear"]:
         return coefficients + _solve(information, score)
@@ -64,18 +66,19 @@ def maximize(table: PairTable, family: Family, names: Sequence[str], response: F
         step = _solve(information, score)
         if not np.isfinite(score @ step):
             break
-        gain, moves, before = score @ step, abs(step) * spreads, length
+        decrement, moves, before = score @ step, abs(step) * spreads, length
         length = moves.max()
-        if gain < _MIN_GAIN * response.mean():
-            # Near a maximum the steps shrink fast. Without one, they keep their length for ever.
+        if decrement < _MIN_DECREMENT * response.mean():
+            # Near a maximum the steps shrink fast. Under separation they keep their length.
             if length < max(before / 2, 1e-6):
                 return coefficients + step
             break
-        least = height - _ROUNDING * (abs(height) + table.graph.n_pairs)
-        height, score, information = _derivatives(table, family, coefficients + step)
-        while not height >= least + gain / 4:  # A full step near the maximum gains half of that.
-            step, gain = step / 2, gain / 2
-            height, score, information = _derivatives(table, family, coefficients + step)
+        least = log_likelihood - _ROUNDING * (abs(log_likelihood) + response.sum())
+        log_likelihood, score, information = _derivatives(table, family, coefficients + step)
+        # Armijo's rule halves the step until it gains half of what a quadratic would.
+        while not log_likelihood >= least + decrement / 4:
+            step, decrement = step / 2, decrement / 2
+            log_likelihood, score, information = _derivatives(table, family, coefficients + step)
         coefficients = coefficients + step
     raise ValueError(
         f"Separation: {_listed(names[1:], moves[1:])} predicts some pairs perfectly, as when a "
@@ -92,15 +95,19 @@ def _derivatives(
     table: PairTable, family: Family, coefficients: Floats
 ) -> tuple[float, Floats, Floats]:
     """The log-likelihood up to a constant, the score and the information."""
-    height, score, information = 0.0, np.zeros(table.size), np.zeros((table.size, table.size))
+    log_likelihood, score, information = (
+        0.0,
+        np.zeros(table.size),
+        np.zeros((table.size, table.size)),
+    )
     for block in table.blocks():
         predictor = np.tensordot(coefficients, block.design, 1)
-        height += np.vdot(block.response, predictor) - family.cumulant(predictor).sum()
+        log_likelihood += np.vdot(block.response, predictor) - family.cumulant(predictor).sum()
         residuals, weights = family.residuals(block, predictor)
         design = block.design.reshape(table.size, -1)
         score += design @ residuals.ravel()
         information += (design * weights.ravel()) @ design.T
-    return height, score, information
+    return log_likelihood, score, information
 
 
 def _solve(matrix: Floats, vector: Floats) -> Floats:

@@ -1,9 +1,10 @@
-"""The corrected jackknife of a regression's coefficients, from one pass over the pairs.
+"""The uncertainty of a regression's coefficients: a one-step jackknife, and a Poisson bound.
 
-With information H, and Uᵢ, Hᵢ and Sᵢ the sums over vertex i's pairs of the score, the information
-and the squared score, deleting i moves the coefficients by (H − Hᵢ)⁻¹ Uᵢ to first order. If pairs
-were independent, the square of that move would average (H − Hᵢ)⁻¹ Sᵢ H⁻¹. That part is taken out,
-which leaves what the vertices cause, and the pairs' own variance H⁻¹ S H⁻¹ is put in once.
+Let H be the information, and let Uᵢ, Hᵢ and Sᵢ be the sums over vertex i's pairs of the score, the
+information and the squared score. Deleting i moves the coefficients by (H − Hᵢ)⁻¹ Uᵢ to first
+order. If pairs were independent, the square of that move would average (H − Hᵢ)⁻¹ Sᵢ H⁻¹.
+Subtracting that leaves the variance due to vertices, and the variance due to pairs, H⁻¹ S H⁻¹, is
+then added once. docs/regression.md has the equations.
 """
 
 from collections.abc import Sequence
@@ -13,28 +14,47 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from netboot._util.arrays import Floats
+from netboot._util.arrays import Floats, divide_or_zero
 from netboot._util.checks import first_few
 from netboot.compiled.regression_scores import add_at_vertices
 from netboot.core.design import Design
 from netboot.regression.design_matrix import PairTable
 from netboot.regression.likelihood import FAMILIES, Family
+from netboot.terms.smooth import POISSON_BOUND
 from netboot.variance.spread import Spread
 
-# If one vertex holds all but this share of the information in some direction, it holds all.
+# A vertex that holds all but this share of the information in some direction holds all of it.
 _SINGULAR = 1e-8
+_PROCEDURE = (
+    "The jackknife [@lin2020a] deletes each vertex by one Newton step from the full fit, so pairs "
+    "that share a vertex may be dependent. It counts each pair's own variance at both ends "
+    "[@efron1981], which is corrected, and the variance is no less than that due to pairs.",
+    "Few pairs may show no variance by chance. So each limit lies at least as far from the "
+    "estimate as the Poisson bound for unseen ties would move it, with a size of tie that is "
+    "pooled over all pairs [@fay1997].",
+)
 
 
 @dataclass(frozen=True, eq=False)
 class ScoreJackknife:
-    """Sums by vertex, in coordinates where H is the identity. `back` leads to the coefficients'."""
+    """Uᵢ, Hᵢ and Sᵢ for each vertex, in whitened coordinates, where H is the identity.
+
+    Attributes
+    ----------
+    whiten : the matrix that takes a row of the centred design to those coordinates.
+    back : the matrix that takes a move in those coordinates to a move of the coefficients.
+    dispersion : the residual variance of a linear model, and 1 for the other families.
+    residual_correction : N / (N − p), for N pairs and p coefficients.
+    """
 
     scores: Floats
     information: Floats
     squares: Floats
+    whiten: Floats
     back: Floats
+    residual_squares: float
     dispersion: float
-    pairs_per_freedom: float
+    residual_correction: float
 
     @classmethod
     def of(cls, table: PairTable, family: Family, coefficients: Floats) -> Self:
@@ -48,17 +68,22 @@ class ScoreJackknife:
             )
             residual_squares += float(np.vdot(residuals, residuals))
         information, squares = lower + np.triu(lower.swapaxes(-1, -2), 1)
-        whiten = np.linalg.inv(np.linalg.cholesky(information.sum(axis=0) / 2))
+        # The covariates' units are divided out, or pivoting would mix columns of unlike sizes.
+        total = information.sum(axis=0) / 2
+        scales = np.sqrt(total.diagonal())
+        whiten = np.linalg.inv(np.linalg.cholesky(total / np.outer(scales, scales))) / scales
         back = whiten.T.copy()
         back[0] -= table.centres @ whiten.T
-        freedom = max(table.graph.n_pairs - size, 1)
+        residual_df = max(table.graph.n_pairs - size, 1)
         return cls(
             scores @ whiten.T,
             whiten @ information @ whiten.T,
             whiten @ squares @ whiten.T,
+            whiten,
             back,
-            residual_squares / freedom if family is FAMILIES["linear"] else 1.0,
-            table.graph.n_pairs / freedom,
+            residual_squares,
+            residual_squares / residual_df if family is FAMILIES["linear"] else 1.0,
+            table.graph.n_pairs / residual_df,
         )
 
     def refuse_lone_vertices(self, names: Sequence[str], labels: pd.Index) -> None:
@@ -77,7 +102,7 @@ class ScoreJackknife:
         inverses = np.linalg.inv(np.eye(len(self.back)) - self.information)
         moves = np.einsum("iab,ib->ai", inverses, self.scores)
         influence = np.array([design.standardize(each) for each in moves])
-        squares = self.squares * self.pairs_per_freedom  # Fitting shrinks the residuals.
+        squares = self.squares * self.residual_correction
         counted = sum(
             np.sum(inverses[each] @ squares[each], axis=0) * (1 - 1 / len(each))
             for each in design.strata
@@ -85,7 +110,7 @@ class ScoreJackknife:
         of_vertices = influence @ influence.T - (counted + np.transpose(counted)) / 2
         of_pairs = squares.sum(axis=0) / 2
         spreads = [
-            Spread(own, total, noise)
+            Spread(own, total, noise, procedure=_PROCEDURE)
             for own, total, noise in zip(
                 self.back @ influence,
                 self._variances(of_vertices + of_pairs).tolist(),
@@ -96,6 +121,35 @@ class ScoreJackknife:
         parts = map(np.linalg.eigh, (of_vertices, of_pairs))
         roots = [axes * np.sqrt(variances.clip(0)) for variances, axes in parts]
         return spreads, (self.back @ np.hstack(roots)).T
+
+    def poisson_steps(self, table: PairTable, family: Family, coefficients: Floats) -> Floats:
+        """How far each of a few unseen ties would move each coefficient.
+
+        A sandwich or a jackknife takes a pair's variance from its own residual, and so sees none in
+        a small cell whose pairs all happen to be alike. The step needs no residual of that cell. It
+        is the `jump_size` of all residuals, times the mean effect of one pair's response on the
+        coefficient, with the pairs weighted by their shares of its variance.
+        """
+        moments, cubes = np.zeros(2), np.zeros(table.size)
+        errors = np.sqrt(self._variances(np.eye(table.size)))
+        # In standard errors, the cubes cannot overflow whatever the units of the data.
+        to_effects = self.back @ self.whiten / errors[:, None]
+        for block in table.blocks():
+            residuals, weights = family.residuals(
+                block, np.tensordot(coefficients, block.design, 1)
+            )
+            sizes = abs(residuals.sum(axis=0))
+            scaled = divide_or_zero(sizes, weights.sum(axis=0))
+            moments += scaled.sum(), scaled @ sizes
+            effects = abs(to_effects @ block.design.reshape(table.size, -1))
+            cubes += (effects * effects * effects) @ weights.ravel()
+        jump = 2 * moments[1] / (moments[0] or 1.0)
+        steps = jump * cubes * errors
+        if family is FAMILIES["linear"]:
+            return steps
+        # The ties multiply a small mean by 1 + growth, and its logarithm is the linear predictor.
+        growth = POISSON_BOUND * jump * cubes**2
+        return steps * divide_or_zero(np.log1p(growth), growth)
 
     def usual_errors(self) -> dict[str, Floats]:
         """The standard errors of a plain GLM, and of the dyadic sandwich (NaN if negative)."""

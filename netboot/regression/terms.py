@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -12,24 +12,25 @@ import numpy as np
 import pandas as pd
 
 from netboot._util.arrays import Floats
-from netboot._util.checks import first_few, suggestion
+from netboot._util.checks import check_magnitude, first_few, suggestion
 from netboot.network.network import Network
 from netboot.regression.design_matrix import Covariate, Entries, Pairs
 from netboot.regression.dyad_matrices import aligned_matrix
-from netboot.regression.formula import MAX_COLUMNS, Factor, Product
+from netboot.regression.formula import MAX_COLUMNS, Categorical, Factor, Product
 from netboot.terms.vertex_data import as_groups, as_numbers, level_code
 
 Columns = dict[str, Covariate]
-"""By what each adds to its term's name: nothing, or its level in brackets."""
+"""Columns of the design, by name. A term's methods give only the suffix, such as "[Officer]"."""
 
 _TERMS = ("nodematch", "absdiff", "nodecov", "nodefactor", "sender", "receiver", "edgecov")
+_TERMS_OF_GROUPS = ("nodematch", "nodefactor", "sender", "receiver")
 
 
 def bind_covariates(
     products: Sequence[Product], network: Network, dyads: Mapping[Hashable, Any]
 ) -> Columns:
     """Each coefficient's name and covariate. An interaction multiplies its factors' columns."""
-    terms = _Terms(network, dyads)
+    terms = _Terms(network, network.attributes, dyads)
     columns: Columns = {}
     factors = dict.fromkeys(factor for each in products for factor in each)
     bound = {factor: terms.bind(factor) for factor in factors}
@@ -53,6 +54,7 @@ def _multiply(covariates: Sequence[Covariate], pairs: Pairs) -> Floats:
 @dataclass(frozen=True)
 class _Terms:
     network: Network
+    attributes: pd.DataFrame
     dyads: Mapping[Hashable, Any]
 
     def bind(self, factor: Factor) -> Columns:
@@ -60,32 +62,38 @@ class _Terms:
             hint = suggestion(factor.name, _TERMS)
             if factor.name == "edges":
                 hint = "The intercept plays its part, and is always there."
+            if factor.name == "C":
+                hint = "Put it inside a term, as in nodefactor(C(a)) or sender(C(a))."
             raise ValueError(f"A regression has no term {factor.name!r}. {hint}")
-        method = getattr(self, factor.name)
+        terms, arguments = self, factor.arguments
+        if arguments and isinstance(arguments[0], Categorical):
+            arguments = arguments[0].attribute, *arguments[1:]
+            terms = self._with_groups(factor, arguments[0])
+        method = getattr(terms, factor.name)
         try:
-            inspect.signature(method).bind(*factor.arguments)
+            inspect.signature(method).bind(*arguments)
         except TypeError as error:
             raise TypeError(f"{factor}: {error}. Write it as in {factor.name}(age).") from None
         try:
-            return {f"{factor}{key}": each for key, each in method(*factor.arguments).items()}
+            return {f"{factor}{key}": each for key, each in method(*arguments).items()}
         except (TypeError, ValueError) as error:
             raise type(error)(f"{factor}: {error}") from None
 
     def nodematch(self, a: Hashable, level: Hashable | None = None) -> Columns:
-        codes, levels = as_groups(self.network.attributes, a, "absdiff")
+        codes, levels = as_groups(self.attributes, a, "absdiff")
         if level is None:
             return {"": _of_ends(np.equal, codes)}
         return {"": _of_ends(np.logical_and, codes == level_code(levels, a, level))}
 
     def absdiff(self, a: Hashable) -> Columns:
-        numbers = as_numbers(self.network.attributes, a, "nodematch")
+        numbers = as_numbers(self.attributes, a, "nodematch")
         return {"": _of_ends(lambda tails, heads: abs(tails - heads), numbers)}
 
     def nodecov(self, a: Hashable) -> Columns:
-        return {"": _of_ends(np.add, as_numbers(self.network.attributes, a, "nodefactor"))}
+        return {"": _of_ends(np.add, as_numbers(self.attributes, a, "nodefactor"))}
 
     def nodefactor(self, a: Hashable) -> Columns:
-        indicators = _indicators(self.network.attributes, a)
+        indicators = _indicators(self.attributes, a)
         return {key: _of_ends(np.add, each) for key, each in indicators.items()}
 
     def sender(self, a: Hashable) -> Columns:
@@ -100,7 +108,19 @@ class _Terms:
                 f"dyads has no {name!r}; it has {first_few(self.dyads) or 'nothing'}. Pass "
                 f"dyads={{{name!r}: a network or a labelled matrix}}."
             )
-        return {"": Entries(aligned_matrix(self.dyads[name], self.network))}
+        matrix = aligned_matrix(self.dyads[name], self.network)
+        check_magnitude("entry", matrix.data)
+        return {"": Entries(matrix)}
+
+    def _with_groups(self, factor: Factor, a: Hashable) -> "_Terms":
+        """A copy in which the attribute is categorical."""
+        if factor.name not in _TERMS_OF_GROUPS:
+            raise ValueError(
+                f"{factor}: C() makes groups, and {factor.name} takes numbers. The terms that take "
+                f"groups are {', '.join(_TERMS_OF_GROUPS)}."
+            )
+        types = {a: "category"} if a in self.attributes else {}
+        return replace(self, attributes=self.attributes.astype(types))
 
     def _of_one_end(self, a: Hashable, end: int) -> Columns:
         graph = self.network.graph
@@ -109,7 +129,7 @@ class _Terms:
                 "an undirected edge has no sender or receiver. Use nodecov or nodefactor."
             )
         vertices = graph.strata[-end]  # The other mode need not have the attribute.
-        attributes = self.network.attributes.take(vertices)
+        attributes = self.attributes.take(vertices)
         is_number = a in attributes and pd.api.types.is_numeric_dtype(attributes[a])
         own = {"": as_numbers(attributes, a)} if is_number else _indicators(attributes, a)
 

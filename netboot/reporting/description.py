@@ -275,9 +275,10 @@ def _tests(info: FitInfo, rows: Sequence[Estimate], cite: Citations) -> Iterator
             yield (
                 f"{subject} are from a studentized permutation test of no association"
                 f"{cite('janssen1997')} that allows for the vertices' degrees"
-                f"{cite('chung2002')}, with a gamma approximation in the far tail and on large "
-                "networks. Where the standard error supports less than that test does, the "
-                "p-value is raised towards Wald's."
+                f"{cite('chung2002')}, with sequential stopping{cite('besag1991')} and a gamma "
+                "approximation in the far tail and on large networks. Its normal score is divided "
+                f"by the root of the design effect{cite('rao1981')}, but not below that of the "
+                "interval's own test."
             )
         elif test == "positions":
             yield f"{subject} are from permuting the groups among the vertices' latent positions."

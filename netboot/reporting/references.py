@@ -35,6 +35,12 @@ REFERENCES = {
         "Generalized Monte Carlo significance tests",
         "Biometrika 76(4), 633-642",
     ),
+    "besag1991": _work(
+        "Besag, J.; Clifford, P.",
+        1991,
+        "Sequential Monte Carlo p-values",
+        "Biometrika 78(2), 301-304",
+    ),
     "bhattacharyya2015": _work(
         "Bhattacharyya, S.; Bickel, P. J.",
         2015,
@@ -64,6 +70,13 @@ REFERENCES = {
         1981,
         "The jackknife estimate of variance",
         "Annals of Statistics 9(3), 586-596",
+    ),
+    "fay1997": _work(
+        "Fay, M. P.; Feuer, E. J.",
+        1997,
+        "Confidence intervals for directly standardized rates: a method based on the gamma "
+        "distribution",
+        "Statistics in Medicine 16(7), 791-801",
     ),
     "green2022": _work(
         "Green, A.; Shalizi, C. R.",
@@ -133,6 +146,13 @@ REFERENCES = {
         "Permutation p-values should never be zero: calculating exact p-values when permutations "
         "are randomly drawn",
         "Statistical Applications in Genetics and Molecular Biology 9(1), article 39",
+    ),
+    "rao1981": _work(
+        "Rao, J. N. K.; Scott, A. J.",
+        1981,
+        "The analysis of categorical data from complex sample surveys: chi-squared tests for "
+        "goodness of fit and independence in two-way tables",
+        "Journal of the American Statistical Association 76(374), 221-230",
     ),
     "rubindelanchy2022": _work(
         "Rubin-Delanchy, P.; Cape, J.; Tang, M.; Priebe, C. E.",

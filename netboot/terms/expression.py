@@ -132,7 +132,7 @@ def combine(operands: Sequence[Term], compute: Callable[[Sequence[Any]], Any]) -
             ]
         )
 
-    rare = tuple(count for operand in smooth for count in operand.poisson_counts)
+    rare = {count: jump for each in smooth for count, jump in each.poisson_counts.items()}
     return _OfCounts(counts=counts, function=function, poisson_counts=rare, **members)
 
 

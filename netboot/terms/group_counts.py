@@ -45,13 +45,13 @@ class WithinByChance(AttributeSum):
 
     def total(self, draw: Draw) -> float:
         graph, (sent, received) = draw.graph, self._volume_shares(draw)
-        whole = TotalWeight().total(draw) / self.unit if self.weighted else graph.n_edges
+        whole = TotalWeight().total(draw) if self.weighted else graph.n_edges
         return float(whole * (sent @ received))
 
     def without_each(self, draw: Draw) -> Floats:
         graph, codes = draw.graph, draw.follow(self.codes)
         groups = sparse.csr_array((np.ones(graph.n), codes, np.arange(graph.n + 1)))
-        arcs = incident(graph, "out", self.weighted).to_sparse() / self.unit
+        arcs = incident(graph, "out", self.weighted).to_sparse()
         out, into = arcs.sum(axis=1), arcs.sum(axis=0)
         sent, received = out @ groups, into @ groups
         unsent = arcs.T @ groups + groups.multiply(out[:, None])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from netboot._util.checks import check_choice
+from netboot._util.checks import check_choice, check_magnitude
 from netboot.core.term import Term
 from netboot.network.graph import Graph, Kind
 from netboot.network.network import Network
@@ -90,4 +90,6 @@ def check_weighted(network: Network, weighted: bool = True) -> bool:
             f"it needs positive weights, and this network has one of {lowest:g}. Keep the "
             "positive ones with threshold=0 when you build it."
         )
+    if weighted:
+        check_magnitude("weight", weights)
     return weighted

@@ -1,21 +1,22 @@
 """Terms that are smooth functions of counts. One declaration gives them every method."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from netboot._util.arrays import Floats, Ints
+from netboot._util.arrays import Floats, Ints, divide_or_zero
 from netboot.core.draw import Draw, Size
 from netboot.core.term import Term
 from netboot.core.u_statistic import Latent, Projection, UStatistic, without_sampling_error
 from netboot.motifs.motif import Motif
 from netboot.terms.counts import Copies, Count, LatentCount
 
+# The step of the complex-step derivative (Squire and Trapp, 1998), as a share of each count.
 _COMPLEX_STEP = 1e-20
 # The upper end of a 95% interval for a Poisson mean, after a count of zero.
-_POISSON_BOUND = -np.log(0.025)
+POISSON_BOUND = -np.log(0.025)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -27,14 +28,14 @@ class CountTerm(Term):
     function : takes a `Size` and then the counts, which may be arrays, real or complex.
     is_linear : whether it is itself a U-statistic.
     shape : the subgraph that it is the density of, if the formula gave one.
-    poisson_counts : counts that may have no copy, though the population has some.
+    poisson_counts : the counts that may be small by chance, each with what one copy adds to it.
     """
 
     counts: tuple[Count, ...]
     function: Callable[..., Any]
     is_linear: bool = False
     shape: Motif | None = None
-    poisson_counts: tuple[Count, ...] = ()
+    poisson_counts: Mapping[Count, float] = field(default_factory=dict)
 
     @property
     def u_statistic(self) -> UStatistic | None:
@@ -53,21 +54,24 @@ class CountTerm(Term):
 
     def gradient(self, size: Size, totals: Floats) -> Floats:
         """The derivative in each count, exact to rounding."""
-        stepped = totals[:, None] + 1j * _COMPLEX_STEP * np.eye(len(totals))
-        return np.nan_to_num(
-            np.imag(self.function(size, *stepped)) / _COMPLEX_STEP, posinf=0, neginf=0
-        )
+        steps = _COMPLEX_STEP * np.where(totals == 0, _smallest(totals), abs(totals))
+        slopes = np.imag(self.function(size, *(totals[:, None] + 1j * np.diag(steps)))) / steps
+        return np.nan_to_num(slopes, posinf=0, neginf=0)
 
-    def poisson_step(self, draw: Draw) -> float:
+    def poisson_steps(self, draw: Draw) -> tuple[float, float]:
+        """The moves down and up, per copy, when one count goes to its 95% Poisson limits.
+
+        The upper limit has 3.69 more copies. The lower one takes each of the k copies seen to have
+        had the chance q, where qᵏ = 0.025, which is Clopper and Pearson's limit for k out of k.
+        """
         size, totals = draw.size, self.totals(draw)
-        value = self.function(size, *totals)
-        moves = [0.0]
-        for count in self.poisson_counts:
-            is_it = np.array([each == count for each in self.counts])
-            if value == self.support.lower == 0 or totals[is_it] == 0:
-                move = self.function(size, *(totals + _POISSON_BOUND * is_it)) - value
-                moves.append(float(np.nan_to_num(move / _POISSON_BOUND)))
-        return max(moves, key=abs)
+        value, moves = self.function(size, *totals), [0.0]
+        for count, jump in self.poisson_counts.items():
+            is_it, reach = np.array([each == count for each in self.counts]), POISSON_BOUND * jump
+            for limits in (totals + reach, totals * np.exp(-divide_or_zero(reach, totals))):
+                moved = self.support.clip(self.function(size, *np.where(is_it, limits, totals)))
+                moves.append(float(np.nan_to_num(moved - value, posinf=0, neginf=0)))
+        return min(moves) / POISSON_BOUND, max(moves) / POISSON_BOUND
 
 
 @dataclass(frozen=True)
@@ -94,6 +98,11 @@ class _ExpectedCounts:
     def reweigh(self, latent: Latent, origin: Ints, distinct: bool) -> float:
         totals = np.array([count.expected_total(latent, origin, distinct) for count in self.counts])
         return self.term.function(Size.undirected(len(origin)), *totals)
+
+
+def _smallest(totals: Floats) -> float:
+    """A scale for a count that is zero, and so has none of its own."""
+    return float(np.min(abs(totals), where=totals != 0, initial=1.0))
 
 
 def split_counts(terms: Sequence[Term]) -> tuple[list[CountTerm], list[Term]]:

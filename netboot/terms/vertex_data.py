@@ -7,7 +7,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from netboot._util.arrays import Floats, Ints
-from netboot._util.checks import first_few
+from netboot._util.checks import check_magnitude, first_few
 from netboot.network.attributes import group_codes
 from netboot.network.labels import as_labels, locate
 
@@ -58,6 +58,7 @@ def as_numbers(attributes: pd.DataFrame, a: Hashable, instead: str = "homophily"
     numbers = levels.to_numpy(float)
     if not np.isfinite(numbers).all():
         raise ValueError(f"{a!r} has an infinite value. Replace it, or remove those vertices.")
+    check_magnitude(f"value of {a!r}", numbers)
     return numbers[codes]
 
 

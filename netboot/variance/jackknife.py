@@ -63,7 +63,7 @@ class CorrectedJackknife:
             estimates |= {each.name: each for each in own}
             if any(each.is_degenerate for each in own):
                 degenerate.append(term)
-            elif own and own[0].name not in self.count_rows:
+            elif own:
                 others.append(term)
         steps = poisson_steps(plan, degenerate, others, self.condition)
         unseen = 1 - plan.design.share**2  # The share of pairs that could still hold a surprise.

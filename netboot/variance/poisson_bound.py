@@ -16,6 +16,7 @@ from netboot.core.plan import Plan, rows_of
 from netboot.core.term import Term
 from netboot.network.edits import with_edges
 from netboot.samplers.conditions import Condition, releases_gil
+from netboot.terms.smooth import split_counts
 from netboot.variance.deletion import attempt, tabulate
 
 # Two changes at once double the chance to hit what matters, and seldom mask each other.
@@ -33,12 +34,19 @@ def poisson_steps(
 ) -> dict[str, tuple[float, float]]:
     """By row, the mean move down and up from one change.
 
-    `degenerate` terms lie on a bound or have no spread, and are tried with every kind of change.
-    The `others` get new edges, which no deletion can stand in for: one may join two components.
+    A function of counts gives its own steps, which suffice where it has counted nothing. Other
+    `degenerate` terms, which lie on a bound or have no spread, are tried with every kind of change.
+    Those `others` that are no counts are tried with new edges, which no deletion can stand in for:
+    one may join two components.
     """
-    counted = {term: term.poisson_step(plan.observed) for term in degenerate}
-    moves = {term.rows[0]: [step] for term, step in counted.items() if step}
-    changes, degenerate = _Changes(plan.design), [term for term in degenerate if not counted[term]]
+    counted = {term: term.poisson_steps(plan.observed) for term in (*degenerate, *others)}
+    moves = {term.rows[0]: list(steps) for term, steps in counted.items() if any(steps)}
+    changes, others = _Changes(plan.design), split_counts(others)[1]
+    degenerate = [
+        term
+        for term in degenerate
+        if not (any(counted[term]) and plan.values[term.rows[0]] == term.support.lower)
+    ]
     for change, terms in (
         (changes.join, [*degenerate, *others]),
         (changes.close, degenerate),

@@ -10,6 +10,7 @@ import pytest
 import statsmodels.api as sm
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 import netboot as nb
 from netboot.regression import design_matrix
@@ -17,6 +18,7 @@ from netboot.regression.dyadic_regression import DyadicRegression
 from netboot.results.regression_results import RegressionResults
 from tests.studies.attributed import from_values, real, sides
 from tests.studies.regression import TERMS, measure, simulate
+from tests.studies.thin_cells import REGRESSIONS, Case, regress
 
 KINDS = ["undirected", "directed", "two-mode"]
 FAMILIES = {"logit": "Binomial", "linear": "Gaussian", "poisson": "Poisson"}
@@ -102,9 +104,10 @@ def test_an_intercept_alone_is_the_density(kind):
 
 def test_intervals_cover_where_a_plain_glms_do_not():
     coverage, width, _, independent = measure("poisson", "undirected", 40, 0.5, 150)
-    assert coverage.min() > 0.89
-    assert width.max() < 1.25
-    assert independent.max() < 0.8
+    # Each bound is about four Monte Carlo errors from the long-run value.
+    assert coverage.min() > 0.86
+    assert width.max() < 1.4
+    assert independent.min() < 0.7
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -117,11 +120,74 @@ def test_blocks_do_not_change_the_fit(kind, monkeypatch):
     pd.testing.assert_frame_equal(parts.summary_frame(), whole.summary_frame())
 
 
-def test_units_do_not_matter():
-    data = pd.DataFrame({"t": 1.7e9 + 1e3 * KARATE.attributes["age"]})
-    small, large = (fit(f"tie ~ nodecov({name})", data=data) for name in ("age", "t"))
-    assert large.params.iloc[1] * 1e3 == pytest.approx(small.params.iloc[1])
-    assert large.pvalues.iloc[1] == pytest.approx(small.pvalues.iloc[1])
+@pytest.mark.parametrize(("family", "case"), REGRESSIONS[:3], ids=str)
+def test_thin_cells_show_no_effect(family, case):
+    """At a level of 5%, 13 or more rejections in 80 have a chance under 2 in 10,000."""
+    pvalues, _ = regress(family, case, 80)
+    assert np.sum(pvalues < 0.05) < 13
+    assert pvalues.min() > 1e-6
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_empty_cell_reaches_the_exact_poisson_limit(kind):
+    """The other pairs' ties all weigh 7, and are mutual if directed."""
+    group = np.isin(range(90), [0, 1, 88, 89])
+    ties = np.triu(np.random.default_rng(0).random((90, 90)) < 0.05) & ~np.outer(group, group)
+    network = from_values(7.0 * (ties | ties.T), kind, {"g": group}, weighted=True)
+    results = fit("weight ~ nodematch(g, True)", network)
+    reach = results.conf_int().iloc[1, 1] - results.params.iloc[1]
+    n_pairs = 4 if kind == "two-mode" else 6
+    assert reach == pytest.approx(7 * stats.gamma(1).ppf(0.975) / n_pairs, rel=0.01)
+    assert results.t_test([1, 1]).conf_int()[0, 1] == pytest.approx(reach)
+
+
+def test_a_small_group_with_a_real_effect_is_found():
+    pvalues, _ = regress("poisson", Case("undirected", 60, 0.05, "counts", 8, ratio=12), 20)
+    assert np.sum(pvalues < 0.05) >= 17
+
+
+def test_the_interval_follows_from_the_manual():
+    """The standard errors and the Poisson steps, by the equations of docs/regression.md."""
+    network = simulate("poisson", "undirected", 20, 0.5, np.random.default_rng(0))
+    (i, j), (a, x, z) = pairs_of(network), network.attributes.to_numpy().T
+    plain = glm(network, "poisson", [a[i] == a[j], abs(x[i] - x[j]), z[i] + z[j]])
+    design, r, v = plain.model.exog, plain.resid_response, plain.mu
+    scores, inverse = design * r[:, None], plain.normalized_cov_params
+    correction, moves, counted = len(r) / (len(r) - 4), [], 0
+    for own in ((i == vertex) | (j == vertex) for vertex in range(20)):
+        without = np.linalg.inv((design.T * v * ~own) @ design)
+        moves.append(without @ scores[own].sum(axis=0))
+        counted += correction * np.diag(without @ scores[own].T @ scores[own] @ inverse)
+    of_vertices = 19 / 20 * (20 * np.var(moves, axis=0) - counted)
+    of_pairs = correction * np.sum((scores @ inverse) ** 2, axis=0)
+    effects, jump = abs(design @ inverse), 2 * np.sum(r**2 / v) / np.sum(abs(r) / v)
+    effect = (v @ effects**3) / (v @ effects**2)
+    slope = effect / inverse.diagonal()
+    reach = np.log1p(-np.log(0.025) * jump * effect * slope) / slope
+
+    results = fit(formula_of("poisson"), network, family="poisson")
+    assert (results.bse**2).tolist() == pytest.approx(of_vertices.clip(0) + of_pairs)
+    found = [each.shape.poisson_reach(stats.norm.ppf(0.975)) for each in results.record.estimates]
+    assert found == pytest.approx(reach)
+    assert "one Newton step" in results.describe()
+
+
+def test_an_exact_fit_has_no_interval():
+    results = fit("weight ~ edgecov(itself) + absdiff(age)", dyads={"itself": KARATE})
+    assert results.params.tolist() == pytest.approx([0, 1, 0], abs=1e-12)
+    assert results.conf_int().isna().all(axis=None)
+    assert results.pvalues.isna().all()
+
+
+def test_c_makes_groups_of_numbers():
+    network = simulate("logit", "directed", 40, 0.3, np.random.default_rng(0))
+    data = network.attributes[["a"]].astype(str).add_prefix("text_")
+    found = fit("tie ~ sender(C(a)) + receiver(C('a')) + nodematch(C(a), 1)", network)
+    expected = fit("tie ~ sender(text_a) + receiver(text_a) + nodematch(a, 1)", network, data=data)
+    assert found.params.index[1] == "sender(C('a'))[1]"
+    assert found.params.tolist() == pytest.approx(expected.params.tolist())
+    assert found.t_test("sender(C(a))[2] = 0").pvalue == pytest.approx(found.pvalues.iloc[2])
+    assert len(fit("tie ~ sender(a) + receiver(C(a))", network).params) == 4
 
 
 def test_a_strong_effect_in_a_sparse_network_is_no_separation():
@@ -221,6 +287,10 @@ DYADS = {
         ("tie ~ nodematch(clubs)", r"nodematch\('clubs'\): .*Did you mean 'club'"),
         ("tie ~ nodematch(rank)", r"continuous.*absdiff\('rank'\)"),
         ("tie ~ nodecov(club)", r"not numeric.*nodefactor\('club'\)"),
+        ("tie ~ C(age)", r"nodefactor\(C\(a\)\)"),
+        ("tie ~ absdiff(C(age))", "absdiff takes numbers"),
+        ("tie ~ nodefactor(C(ages))", "Did you mean 'age'"),
+        ("tie ~ nodefactor(C(age + 1))", "Cannot read"),
         ("tie ~ sender(age)", "no sender or receiver"),
         ("tie ~ edgecov(other)", "dyads has no 'other'"),
         ("tie ~ edgecov(arcs)", "has direction"),

@@ -61,7 +61,7 @@ def fit(statistics="density", graph=KARATE, dim=2, latent="spectral", **options)
         ({"statistics": "mmd(club)"}, SPECTRAL, "permuting the groups"),
         (
             {"statistics": "homophily(club) + assortativity", "method": "model-free"},
-            OVERLAPS | {"janssen1997", "chung2002"},
+            OVERLAPS | {"janssen1997", "chung2002", "besag1991", "rao1981"},
             "For homophily (club), p-values are from a studentized",
         ),
         (
@@ -104,7 +104,7 @@ def test_the_other_results():
     assert cited(noisy) == {"chang2020"}
     assert "false-negative rate of 0.2 (given)" in noisy.describe()
     regression = nb.DyadicRegression(KARATE, "tie ~ nodematch(club)").fit(rng=0)
-    assert cited(regression) == JACKKNIFE
+    assert cited(regression) == JACKKNIFE | {"fay1997"}
     assert "logistic regression over all 561 pairs" in regression.describe()
 
 

@@ -29,15 +29,19 @@ def labels(rng, shares, n):
     return rng.choice(len(shares), n, p=np.divide(shares, np.sum(shares)))
 
 
-def rejections(generator, source, trials):
-    """The share of networks in which the 5% test rejects, among those where the term is defined."""
+def pvalues_of(generator, source, trials):
+    """The term's p-values, on networks where it is defined."""
     rng, pvalues = np.random.default_rng(0), []
     while len(pvalues) < trials:
         network = generator(rng)
         if network.n_edges and np.isfinite(nb.evaluate(network, source).item()):
             results = nb.NetworkBootstrap(network, source).fit("model-free", n_boot=2, n_jobs=1)
             pvalues.append(results.pvalues.item())
-    return f"{np.mean(np.array(pvalues) < 0.05):.3f}"
+    return np.array(pvalues)
+
+
+def rejections(generator, source, trials):
+    return f"{np.mean(pvalues_of(generator, source, trials) < 0.05):.3f}"
 
 
 def random_labels(trials):

@@ -11,9 +11,10 @@ from scipy import special, stats
 
 import netboot as nb
 from netboot.core.draw import Draw
-from netboot.terms.association import by_attribute
-from netboot.terms.association.by_attribute import gamma_score
+from netboot.terms.association import permutation_test
 from netboot.terms.association.edge_residuals import Residuals
+from netboot.terms.association.permutation_test import gamma_score
+from netboot.terms.association.similarity import Product, SameGroup
 from netboot.terms.binding import bind_terms
 from tests.studies.mixing import active_groups, rejections
 from tests.terms.test_attribute_terms import KINDS, network_of
@@ -35,7 +36,7 @@ def test_the_karate_club_is_plainly_divided():
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("measure", [by_attribute.SameGroup, by_attribute.Product])
+@pytest.mark.parametrize("measure", [SameGroup, Product])
 def test_moments_match_plain_matrices(kind, measure):
     network = network_of(kind, 15, 0.5, 0)
     fit = Residuals.of(network.graph, network.graph.weights)
@@ -49,14 +50,13 @@ def test_moments_match_plain_matrices(kind, measure):
     assert fit.reciprocity == pytest.approx(np.sum(residuals * residuals.T) / noise.sum())
 
     a = network.groups("a")[0]
-    labels, similar = (
-        (a * 1.0, np.outer(a, a)) if measure is by_attribute.Product else (a, a[:, None] == a)
-    )
+    labels, similar = (a * 1.0, np.outer(a, a)) if measure is Product else (a, a[:, None] == a)
     p, q = fit.sending / fit.sending.sum(), fit.receiving / fit.receiving.sum()
     centred = similar - (similar @ q)[:, None] - p @ similar + p @ similar @ q
     expected = np.sum(residuals * similar), np.sum(noise * centred**2)
     assert np.ravel(measure(fit).moments(labels[None])) == pytest.approx(expected)
-    assert measure(fit).centred(labels) == pytest.approx(centred[fit.tails, fit.heads])
+    ends = fit.tails, fit.heads
+    assert measure(fit).centred(labels, *ends) == pytest.approx(centred[ends])
 
 
 def test_p_values_are_uniform_over_all_labellings():
@@ -75,7 +75,7 @@ def test_p_values_are_uniform_over_all_labellings():
     ("source", "shares"), [("homophily(a)", [1] * 10), ("assortativity(a)", None)]
 )
 def test_level_without_shuffles_where_groups_differ_in_degree(kind, source, shares, monkeypatch):
-    monkeypatch.setattr(by_attribute, "_BUDGET", 0)
+    monkeypatch.setattr(permutation_test, "_MAX_COST", 0)
     generator = partial(active_groups, kind, 90, 0.08, False, shares)
     assert 0.015 <= float(rejections(generator, source, 200)) <= 0.09
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 import netboot as nb
 from netboot.core.draw import Draw
@@ -137,6 +138,36 @@ def test_a_block_without_edges_has_a_poisson_bound():
     data = pd.DataFrame({"a": np.arange(20) // 10})
     limits = nb.NetworkBootstrap(graph, "nodemix(a)", data).fit(rng=0).conf_int()
     assert limits.loc["nodemix('a')[0, 1]"].tolist() == pytest.approx([0, 0.0369], abs=0.005)
+
+
+def test_a_full_block_has_clopper_and_pearsons_limit():
+    graph = nx.disjoint_union(nx.complete_graph(4), nx.cycle_graph(40))
+    data = pd.DataFrame({"a": np.arange(44) >= 4})
+    limits = nb.NetworkBootstrap(graph, "nodemix(a)", data).fit(rng=0).conf_int()
+    assert limits.iloc[0].tolist() == pytest.approx([stats.beta(6, 1).ppf(0.025), 1])
+
+
+def test_a_block_with_one_light_tie_may_have_missed_heavy_ones():
+    values = 9.0 * (np.random.default_rng(0).random((60, 60)) < 0.1)
+    values[:4, :4], values[0, 1] = 0, 1e-3
+    network = from_values(values, "undirected", {"a": np.arange(60) >= 4}, weighted=True)
+    terms = "nodemix(a, weighted=True) + nodematch(a, False, weighted=True)"
+    results = nb.NetworkBootstrap(network, terms).fit(rng=0)
+    bound = 9 * stats.gamma(1).ppf(0.975)
+    assert results.conf_int().iloc[[0, 3], 1].tolist() == pytest.approx([bound / 6, bound], 0.01)
+    assert results.t_test([1, 0, -1, 0]).pvalue > 0.5
+
+
+@pytest.mark.filterwarnings("ignore::netboot.NetbootWarning")  # Some draws have no edge.
+@pytest.mark.parametrize("weights", [[3.5], [3.5, 1.0], [2.0] * 6])
+@pytest.mark.parametrize("target", ["population", "conditional"])
+def test_a_mean_weight_needs_weights_that_vary(weights, target):
+    values = np.diag(np.pad(weights, (0, 11 - len(weights))), 1)
+    network = from_values(values, "undirected", {"a": range(12)}, weighted=True)
+    results = nb.NetworkBootstrap(network, "mean_weight").fit(target=target, n_boot=50, rng=0)
+    assert results.params.item() == np.mean(weights)
+    assert results.conf_int().isna().all(axis=None)
+    assert "how much weights vary" in results.describe()
 
 
 def bind(source, values):

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from netboot.core.draw import Size
+from netboot.core.draw import Draw, Size
 from netboot.core.support import CORRELATION, POSITIVE
 from netboot.core.term import Term, cancel
 from netboot.motifs.motif import EDGE, K3, P3, P4, STAR3
 from netboot.network.graph import Kind
 from netboot.network.network import Network
 from netboot.terms.arc_counts import ArcPairs
-from netboot.terms.association.by_attribute import Product, with_attribute_test
-from netboot.terms.attribute_sums import EndGaps, EndPowers, all_edges
+from netboot.terms.association.permutation_test import AssociationTerm
+from netboot.terms.association.similarity import Product
+from netboot.terms.attribute_sums import EndGaps, EndPowers, all_edges, edge_weights, jump_size
 from netboot.terms.counts import Copies, Count
 from netboot.terms.degree_products import ArcTriples, EdgeTriples, Zigzags
 from netboot.terms.edge_sums import Edges
@@ -40,22 +41,26 @@ def assortativity(network: Network, a: str | None = None, weighted: bool = False
     numbers = numbers / (abs(numbers).max() or 1.0)
     powers = [(1, 1), (1, 0), (2, 0)] + [(0, 1), (0, 2)] * network.is_directed
     sums = [EndPowers(numbers, each, weighted=weighted) for each in powers]
-    of_numbers = CountTerm(
+    return AssociationTerm(
         counts=(all_edges(network.graph, weighted), *sums),
         function=lambda size, *totals: _correlation(*totals),
+        similarity=Product,
+        labels=numbers,
         support=CORRELATION,
-        needs_origin=True,
         uses_weights=weighted,
-    )
-    return with_attribute_test(of_numbers, Product, numbers)
+    ).with_test()
 
 
 @term("('age')", EVERY_KIND)
 def absdiff(network: Network, a: str, weighted: bool = False) -> Term:
     """The mean over edges of the absolute difference in the numeric attribute `a`."""
     weighted, numbers = check_weighted(network, weighted), as_numbers(network.attributes, a)
+    summed, draw = EndGaps(numbers, weighted=weighted), Draw(network.graph)
+    weights, values = edge_weights(network.graph, weighted), summed.values(draw)
+    residuals = values - weights * values.sum() / (weights.sum() or 1.0)
     return CountTerm(
-        counts=(all_edges(network.graph, weighted), EndGaps(numbers, weighted=weighted)),
+        counts=(all_edges(network.graph, weighted), summed),
+        poisson_counts={summed: jump_size(cancel(residuals, values))},
         function=lambda size, edges, gaps: gaps / edges,
         support=POSITIVE,
         needs_origin=True,

@@ -19,7 +19,7 @@ def _share_of_triples(name: str, keys: tuple[str] | None = None) -> Term:
         counts=(Triads(name),),
         function=lambda size, count: count / float(math.comb(size.n, 3)),
         is_linear=True,
-        poisson_counts=(Triads(name),),
+        poisson_counts={Triads(name): 1.0},
         support=SHARE,
         order=3,
         keys=keys,
@@ -33,7 +33,7 @@ def reciprocity(network: Network) -> Term:
     return CountTerm(
         counts=counts,
         function=lambda size, returned, one_way: returned / (returned + one_way),
-        poisson_counts=counts,
+        poisson_counts=dict.fromkeys(counts, 1.0),
         support=SHARE,
     )
 

@@ -9,8 +9,9 @@ from netboot.core.draw import Draw, Size
 from netboot.core.support import CORRELATION, POSITIVE, SHARE, Support
 from netboot.core.term import Term, cancel
 from netboot.network.network import Network
-from netboot.terms.association.by_attribute import SameGroup, with_attribute_test
-from netboot.terms.attribute_sums import all_edges, weight_unit
+from netboot.terms.association.permutation_test import AssociationTerm
+from netboot.terms.association.similarity import SameGroup
+from netboot.terms.attribute_sums import all_edges, pair_jump
 from netboot.terms.block_densities import BlockDensity, Blocks
 from netboot.terms.group_counts import (
     EdgesWithin,
@@ -32,16 +33,15 @@ def nodematch(
 ) -> Term:
     """The number of edges within the groups of attribute `a`, or within its one group `level`."""
     weighted, (codes, levels) = check_weighted(network, weighted), as_groups(network.attributes, a)
-    unit = weight_unit(network.graph, weighted)
     within = (LatentEdgesWithin if _has_latent_form(network, weighted) else EdgesWithin)(
-        codes, None if level is None else level_code(levels, a, level), weighted=weighted, unit=unit
+        codes, None if level is None else level_code(levels, a, level), weighted=weighted
     )
     scaled = "homophily" if level is None else "nodemix"
     return CountTerm(
         counts=(within,),
-        function=lambda size, count: count * unit,
+        function=lambda size, count: count,
         is_linear=True,
-        poisson_counts=(within,),
+        poisson_counts={within: pair_jump(network.graph, weighted)},
         needs_origin=True,
         uses_weights=weighted,
         support=POSITIVE if weighted else Support(0.0, float(network.graph.n_pairs)),
@@ -61,17 +61,17 @@ def nodemix(network: Network, a: str, weighted: bool = False) -> list[Term]:
             f"it takes at most {_MAX_GROUPS_TO_CROSS} groups, and {a!r} has {len(levels):,}. "
             f"Merge some, or use homophily({a!r})."
         )
-    blocks, unit = Blocks(codes, len(levels), weighted), weight_unit(network.graph, weighted)
+    blocks, jump = Blocks(codes, len(levels), weighted), pair_jump(network.graph, weighted)
     pairs = blocks.tables(Draw(network.graph)).pairs
 
     def row(first: int, second: int) -> Term:
-        block = BlockDensity(blocks, (first, second), pairs[first, second] / unit)
+        block = BlockDensity(blocks, (first, second), pairs[first, second])
         return CountTerm(
             counts=(block,),
             function=lambda size, count: count / block.scale,
             keys=(f"{levels[first]}, {levels[second]}",),
             is_linear=True,
-            poisson_counts=(block,),
+            poisson_counts={block: jump},
             needs_origin=True,
             uses_weights=weighted,
             support=POSITIVE if weighted else SHARE,
@@ -105,14 +105,14 @@ def _mixing(network: Network, a: str, weighted: bool, function: Any, support: Su
     forms: Any = (EdgesWithin, WithinByChance)
     if _has_latent_form(network, weighted):
         forms = LatentEdgesWithin, LatentWithinByChance
-    mixing = CountTerm(
+    return AssociationTerm(
         counts=(all_edges(network.graph, weighted), *(f(codes, weighted=weighted) for f in forms)),
         function=function,
+        similarity=SameGroup,
+        labels=codes,
         support=support,
-        needs_origin=True,
         uses_weights=weighted,
-    )
-    return with_attribute_test(mixing, SameGroup, codes)
+    ).with_test()
 
 
 def _has_latent_form(network: Network, weighted: bool) -> bool:

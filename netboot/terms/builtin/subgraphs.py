@@ -29,7 +29,7 @@ def _count_of(copies: Count, most: int, across_sizes: str) -> CountTerm:
         counts=(copies,),
         function=lambda size, count: count,
         is_linear=True,
-        poisson_counts=(copies,),
+        poisson_counts={copies: 1.0},
         support=Support(0.0, float(most)),
         order=copies.order,
         across_sizes=across_sizes,
@@ -106,7 +106,7 @@ def subgraph(
         function=function,
         is_linear=not normalized,
         shape=motif,
-        poisson_counts=tuple(map(Copies, itself)),
+        poisson_counts=dict.fromkeys(map(Copies, itself), 1.0),
         support=POSITIVE if normalized else SHARE,
         order=motif.order,
     )
@@ -124,7 +124,7 @@ def transitivity(network: Network) -> Term:
     return CountTerm(
         counts=counts,
         function=lambda size, closed, paths: closes * closed / (paths + (np.real(paths) == 0)),
-        poisson_counts=counts[:1],
+        poisson_counts={counts[0]: 1.0},
         support=SHARE,
         order=3,
     )

@@ -24,7 +24,7 @@ def closure(network: Network) -> Term:
     return CountTerm(
         counts=(Squares(), ThreeEdgePaths()),
         function=lambda size, squares, paths: 4 * squares / (paths + (np.real(paths) == 0)),
-        poisson_counts=(Squares(),),
+        poisson_counts={Squares(): 1.0},
         support=SHARE,
         order=4,
     )

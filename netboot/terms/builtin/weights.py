@@ -1,21 +1,43 @@
 """Statistics of the edges' weights."""
 
+from typing import Self
+
+import numpy as np
+
+from netboot.core.draw import Draw
 from netboot.core.support import POSITIVE
 from netboot.core.term import Term
 from netboot.network.network import Network
+from netboot.terms.attribute_sums import edge_weights, jump_size, pair_jump
 from netboot.terms.edge_sums import Edges, TotalWeight
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
+
+# Two weights say too little of the spread: an interval from them covers about 80% of the time.
+_MIN_EDGES = 3
+_TOO_THIN = (
+    f"it takes at least {_MIN_EDGES} edges, not all of one weight, to show how much weights vary"
+)
+
+
+class _MeanWeight(CountTerm):
+    def examine(self, draw: Draw, keeps_vertices: bool) -> Self:
+        """Fixing the vertices shows no more of the weights, so `no_interval` stays as it is."""
+        return self
 
 
 @term(kinds=EVERY_KIND)
 def mean_weight(network: Network) -> Term:
     """The mean weight of an edge."""
-    return CountTerm(
+    weights = edge_weights(network.graph, check_weighted(network))
+    is_thin = len(weights) < _MIN_EDGES or not np.ptp(weights)
+    return _MeanWeight(
         counts=(TotalWeight(), Edges()),
         function=lambda size, weight, edges: weight / edges,
+        poisson_counts={TotalWeight(): 0.0 if is_thin else jump_size(weights - weights.mean())},
+        no_interval=_TOO_THIN if is_thin else None,
         support=POSITIVE,
-        uses_weights=check_weighted(network),
+        uses_weights=True,
     )
 
 
@@ -24,9 +46,10 @@ def mean_strength(network: Network) -> Term:
     """The mean over vertices of their edges' total weight. An arc counts at both of its ends."""
     return CountTerm(
         counts=(TotalWeight(),),
+        poisson_counts={TotalWeight(): pair_jump(network.graph, check_weighted(network))},
         function=lambda size, weight: 2 * weight / size.n,
         is_linear=True,
         support=POSITIVE,
-        uses_weights=check_weighted(network),
+        uses_weights=True,
         across_sizes="mean_weight",
     )
