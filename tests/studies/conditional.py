@@ -46,6 +46,7 @@ FORMULAS |= dict.fromkeys(
     "density + transitivity + avg_path_length + indegree + outdegree + betweenness + closeness"
     " + pagerank",
 )
+FORMULAS["contacts"] = FORMULAS["weighted"]
 PLAIN = f"density + transitivity + avg_path_length + degree + local_clustering + {CENTRALITIES}"
 N_BOOT, N_TRUTH, TRIALS_FOR_EACH_TRUTH = 100, 300, 15
 LENGTH = 2 * 1.96

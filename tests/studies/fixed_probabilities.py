@@ -142,6 +142,19 @@ def weighted(rng):
     return draw
 
 
+def contacts(rng):
+    """Log-normal durations, which grow with both ends' activity and within three shifts."""
+    activity, shifts = rng.normal(0, 0.5, 70), rng.integers(3, size=70)
+    chances = expit(1 - 1.5 * _distances(rng.standard_normal((70, 2))))
+    levels = activity[:, None] + activity + (shifts[:, None] == shifts)
+
+    def draw(rng):
+        upper = np.triu((rng.random((70, 70)) < chances) * rng.lognormal(levels, 0.6), 1)
+        return nb.Network(upper + upper.T)
+
+    return draw
+
+
 def two_mode(rng):
     """Rows and columns in the plane, joined when near."""
     points, effects = rng.standard_normal((140, 2)), rng.normal(0, 0.6, 140)
@@ -157,7 +170,7 @@ UNDIRECTED = {
         *(hyperbolic, nested, lattice, interests, classroom, core, sparse),
     )
 }
-FIXED = UNDIRECTED | {each.__name__: each for each in (directed, weighted, two_mode)}
+FIXED = UNDIRECTED | {each.__name__: each for each in (directed, weighted, contacts, two_mode)}
 FIXED |= {
     "citations": citations,
     "preprints": partial(citations, reversed_share=0.01),
