@@ -17,23 +17,21 @@ _LANDMARKS = 24
 _POSITION_RIDGE, _EFFECT_RIDGE = 0.15, 1.0
 # More evaluations of the likelihood than this do not improve the prediction of held-out edges.
 _EVALUATIONS = 30
-# The intercept and the logarithm of the floor stay within this of zero, which prevents overflow.
-_MAX_LOG = 25.0
 
 
 @dataclass(frozen=True, eq=False)
 class DistanceFit:
-    """The odds of an edge are exp(effect + effect) × (exp(-distance) + floor).
+    """The log-odds of an edge are its ends' effects, less the distance between their positions.
 
-    The floor lets a few edges join far vertices without pulling them together.
+    The effects are the sociality effects of Krivitsky, Handcock, Raftery and Hoff (2009).
     """
 
     positions: Floats
     effects: Floats
-    floor: float
 
     @classmethod
     def fit(cls, pairs: PairSample) -> Self:
+        """Approach the posterior mode under normal priors, by a few steps of L-BFGS."""
         from scipy.optimize import minimize
 
         graph, pairs = pairs.graph, pairs.thinned(pairs.is_edge, _CONTROLS_FOR_EACH_EDGE)
@@ -41,41 +39,35 @@ class DistanceFit:
         # The likelihood's curvature in a vertex's parameters grows with its degree. Measured in
         # these units, all parameters have about the same curvature, so L-BFGS converges sooner.
         own = (graph.degrees + 1.0) ** -0.5
-        shared = [1 / np.sqrt(graph.n_edges + 1), 10 / np.sqrt(graph.n_edges + 100)]
-        units = np.concatenate([np.repeat(2 * own, DIM), own, shared])
+        units = np.r_[np.repeat(2 * own, DIM), own, (graph.n_edges + 1) ** -0.5]
 
-        def unpack(scaled: Floats) -> tuple[Floats, Floats, float, float]:
+        def unpack(scaled: Floats) -> tuple[Floats, Floats, float]:
             values = scaled * units
-            level, log_floor = np.clip(values[-2:], -_MAX_LOG, _MAX_LOG)
-            return values[: n * DIM].reshape(n, DIM), values[n * DIM : -2], level, np.exp(log_floor)
+            return values[: n * DIM].reshape(n, DIM), values[n * DIM : -1], values[-1]
 
         def objective(scaled: Floats) -> tuple[float, Floats]:
-            positions, effects, level, floor = unpack(scaled)
+            positions, effects, intercept = unpack(scaled)
             by_position, by_effect = _POSITION_RIDGE * positions, np.zeros(n)
             penalty = (np.vdot(by_position, positions) + _EFFECT_RIDGE * effects @ effects) / 2
-            factors = np.exp((effects + level / 2).clip(-30, 30))
-            loss, by_floor = distance_loss(*data, positions, factors, floor, by_position, by_effect)
-            slopes = by_position.ravel(), by_effect + _EFFECT_RIDGE * effects
+            loss = distance_loss(*data, positions, effects + intercept / 2, by_position, by_effect)
+            slopes = by_position.ravel(), by_effect + _EFFECT_RIDGE * effects, by_effect.sum() / 2
             advance(1)
-            return loss + penalty, np.r_[*slopes, by_effect.sum() / 2, by_floor] * units
+            return loss + penalty, np.hstack(slopes) * units
 
         effects = np.log(graph.degrees + 1.0)
-        start = np.r_[
-            2 * _landmark_scaling(graph).ravel(), (effects - effects.mean()) / 2, 1.0, -8.0
-        ]
+        start = np.r_[2 * _landmark_scaling(graph).ravel(), (effects - effects.mean()) / 2, 1.0]
         with counting(_EVALUATIONS, "distance model") as advance:
             options = {"maxfun": _EVALUATIONS - 1, "maxcor": 6, "ftol": 1e-5}
             found = minimize(objective, start / units, jac=True, method="L-BFGS-B", options=options)
-        positions, effects, level, floor = unpack(found.x)
-        return cls(_principal_axes(positions), effects + level / 2, floor)
+        positions, effects, intercept = unpack(found.x)
+        return cls(_principal_axes(positions), effects + intercept / 2)
 
     def logits(self, pairs: PairSample) -> Floats:
         squares = np.full(len(pairs), SMOOTHING, np.float32)
         for axis in self.positions.T.astype(np.float32):
             squares += (axis[pairs.first] - axis[pairs.second]) ** 2
-        effects, floor = self.effects.astype(np.float32), np.float32(self.floor)
-        nearness = np.log(np.exp(-np.sqrt(squares)) + floor)
-        return nearness + effects[pairs.first] + effects[pairs.second]
+        effects = self.effects.astype(np.float32)
+        return effects[pairs.first] + effects[pairs.second] - np.sqrt(squares)
 
 
 def _landmark_scaling(graph: Graph) -> Floats:

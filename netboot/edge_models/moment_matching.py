@@ -24,11 +24,9 @@ from netboot.terms.two_mode_counts import Squares, ThreeEdgePaths
 
 # The parameters are the logarithm of the sharpness, and the factor for far pairs.
 _UNADJUSTED = np.array([0.0, 1.0])
-_BOUNDS = np.array([np.log(0.7), 0.01]), np.array([np.log(4.0), 3.0])
+_BOUNDS = np.array([[np.log(0.7), 0.01], [np.log(4.0), 3.0]])
 # The first derivatives are secants to these points, which are far enough to show through the noise.
 _PROBES = np.array([[0.3, 1.0], [0.0, 0.01]])
-# A weak penalty keeps a parameter that changes neither moment from wandering to a bound.
-_PRIOR_SD = 2.0
 # The moments of a large network hardly vary, so this share of their value is added to their scale.
 _RELATIVE_SCALE = 0.01
 _MAX_STEPS, _NEGLIGIBLE_GAIN = 3, 0.1
@@ -89,7 +87,7 @@ class Adjustment:
 
 
 class _Criterion:
-    """A sum of four squares: the standardised errors of two moments, and two penalties."""
+    """The sum of the squared, standardised errors of two moments."""
 
     def __init__(
         self, pairs: PairSample, logits: Floats, start: Adjustment, degrees: Floats
@@ -100,20 +98,19 @@ class _Criterion:
         self.observed = _moments(pairs.graph)
         self.best, drawn = self._simulate(_UNADJUSTED, start)
         self.scales = np.hypot(drawn.std(axis=0), _RELATIVE_SCALE * self.observed) + 1e-9
-        self.unadjusted = self._residuals(_UNADJUSTED, drawn)
+        self.unadjusted = self._residuals(drawn)
         self._lowest = self.unadjusted @ self.unadjusted
 
     def residuals(self, parameters: Floats) -> Floats:
-        """The four terms before squaring. `best` keeps the best adjustment that was tried."""
+        """The two errors before squaring. `best` keeps the best adjustment that was tried."""
         adjustment, drawn = self._simulate(parameters, self.best)
-        residuals = self._residuals(parameters, drawn)
+        residuals = self._residuals(drawn)
         if residuals @ residuals < self._lowest:
             self.best, self._lowest = adjustment, residuals @ residuals
         return residuals
 
-    def _residuals(self, parameters: Floats, drawn: Floats) -> Floats:
-        errors = (drawn.mean(axis=0) - self.observed) / self.scales
-        return np.r_[errors, (parameters - _UNADJUSTED) / _PRIOR_SD]
+    def _residuals(self, drawn: Floats) -> Floats:
+        return (drawn.mean(axis=0) - self.observed) / self.scales
 
     def _simulate(self, parameters: Floats, near: Adjustment) -> tuple[Adjustment, Floats]:
         """The adjustment with these parameters, and the moments of each network that it draws."""
@@ -135,7 +132,7 @@ def _minimise(criterion: _Criterion) -> Adjustment:
     changes = np.array([criterion.residuals(probe) - residuals for probe in _PROBES])
     jacobian = np.linalg.solve(_PROBES - point, changes).T
     for _ in range(_MAX_STEPS):
-        step = lsq_linear(jacobian, jacobian @ point - residuals, _BOUNDS, "bvls").x - point
+        step = lsq_linear(jacobian, -residuals, _BOUNDS - point, "bvls").x
         predicted = residuals + jacobian @ step
         if residuals @ residuals - predicted @ predicted < _NEGLIGIBLE_GAIN:
             break

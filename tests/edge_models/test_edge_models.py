@@ -79,16 +79,15 @@ def test_the_distance_loss_has_the_slopes_that_it_reports():
 
     def loss_and_slopes(values):
         by_position, by_effect = np.zeros((15, 4)), np.zeros(15)
-        parts = values[:60].reshape(15, 4), np.exp(values[60:75]), np.exp(values[75])
         data = pairs.first, pairs.second, pairs.is_edge, pairs.weights
-        loss, by_floor = distance_loss(*data, *parts, by_position, by_effect)
-        return loss, np.r_[by_position.ravel(), by_effect, by_floor]
+        loss = distance_loss(*data, values[:60].reshape(15, 4), values[60:], by_position, by_effect)
+        return loss, np.r_[by_position.ravel(), by_effect]
 
-    start = np.random.default_rng(0).standard_normal(76)
+    start = np.random.default_rng(0).standard_normal(75)
     numeric = optimize.approx_fprime(start, lambda values: loss_and_slopes(values)[0])
     np.testing.assert_allclose(loss_and_slopes(start)[1], numeric, atol=1e-4)
-    nearness = np.exp(-np.sqrt(pdist(start[:60].reshape(15, 4), "sqeuclidean") + SMOOTHING))
-    odds = squareform(nearness + np.exp(start[75])) * np.exp(start[60:75, None] + start[60:75])
+    distances = np.sqrt(pdist(start[:60].reshape(15, 4), "sqeuclidean") + SMOOTHING)
+    odds = np.exp(start[60:, None] + start[60:] - squareform(distances))
     odds = odds[pairs.first, pairs.second]
     expected = np.sum(np.log1p(odds) - pairs.is_edge * np.log(odds))
     assert loss_and_slopes(start)[0] == pytest.approx(expected, rel=1e-12)
