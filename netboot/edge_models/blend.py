@@ -12,11 +12,10 @@ from netboot.edge_models.distance_model import DistanceFit
 from netboot.edge_models.held_out import LogitFit, fitters
 from netboot.edge_models.independent_edges import IndependentEdges
 from netboot.edge_models.moment_matching import Adjustment
-from netboot.edge_models.orientation import OrientedSampler
 from netboot.latent.denoising import Embedder
 from netboot.network.graph import Graph
-from netboot.samplers.directed import AcyclicSampler, is_acyclic
 from netboot.samplers.edge_values import with_edge_values
+from netboot.samplers.orientation import AcyclicSampler, OrientedSampler, is_acyclic
 from netboot.samplers.sampler import Sampler, resample_strata
 
 # A network with more pairs than both of these allow is drawn on a weighted sample of its pairs.
@@ -48,10 +47,10 @@ class BlendedModel:
     def sampler(self, n_nodes: int | None) -> Sampler:
         self.edges.check_size(n_nodes or self.graph.n)
         sampler: Sampler = _BlendSampler(self.graph, self.edges, n_nodes)
-        if self.graph.directed:
-            sampler = OrientedSampler(sampler, self.graph)
         if is_acyclic(self.graph):
             sampler = AcyclicSampler(sampler, self.graph)
+        elif self.graph.directed:
+            sampler = OrientedSampler(sampler, self.graph)
         return with_edge_values(sampler, self.graph)
 
     def diagnostics(self) -> dict[str, Any]:

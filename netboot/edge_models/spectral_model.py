@@ -12,10 +12,11 @@ from netboot.edge_models.case_control import PairSample
 from netboot.latent.embedding import Embedding
 from netboot.linalg.spectrum import scree
 from netboot.network.graph import Graph
-from netboot.samplers.directed import AcyclicSampler, ArcModel, is_acyclic, reciprocity_of
+from netboot.samplers.directed import ArcModel, reciprocity_of
 from netboot.samplers.edge_levels import products
 from netboot.samplers.edge_values import with_edge_values
 from netboot.samplers.low_rank import EdgeModel
+from netboot.samplers.orientation import AcyclicSampler, is_acyclic
 from netboot.samplers.sampler import Sampler, resample_strata
 
 # The scree plot shows this many eigenvalues beyond those of the embedding.

@@ -1,4 +1,4 @@
-"""The embedding that a fit uses, with the spread that edge noise gave its positions removed."""
+"""Denoising: shrink the estimated positions to remove the variance that edge noise added."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ _NEGLIGIBLE = 1e-12
 
 
 def denoise(embedding: Embedding) -> Embedding:
-    """Shrink each group of like positions until its covariance is the observed one less the noise.
+    """Shrink each group of similar positions, so that its covariance loses that of the noise.
 
     One shrinkage for all vertices would keep the noise inside the blocks of a block model, because
     it is small beside the distance between them. Where there are no blocks, grouping does no harm:
@@ -28,10 +28,10 @@ def denoise(embedding: Embedding) -> Embedding:
     inverse = np.linalg.pinv(np.diag(embedding.eigenvalues)).diagonal()
     sides = embedding.sides
     groups = [group for side in sides for group in _noisy_groups(embedding, inverse, *side)]
-    energies = sum(len(members) * noise.diagonal() for members, noise in groups) / len(sides)
+    noise_totals = sum(len(members) * noise.diagonal() for members, noise in groups) / len(sides)
     # Noise of variance s² a row raises an eigenvalue l to l + s²/l (Benaych-Georges and
-    # Nadakuditi, 2011), so dividing by the observed one understates the pulls.
-    inflation = 2.0 / (1.0 + np.sqrt(np.maximum(1.0 - 4.0 * energies * np.abs(inverse), 0.0)))
+    # Nadakuditi, 2011), so dividing by the observed one understates the noise.
+    inflation = 2.0 / (1.0 + np.sqrt(np.maximum(1.0 - 4.0 * noise_totals * np.abs(inverse), 0.0)))
     shrunk = np.empty_like(positions)
     for members, noise in groups:
         shrunk[members] = _shrink(positions[members], noise * np.outer(inflation, inflation))
@@ -41,19 +41,19 @@ def denoise(embedding: Embedding) -> Embedding:
 def _noisy_groups(
     embedding: Embedding, inverse: Floats, vertices: Ints, others: Ints
 ) -> Iterator[tuple[Ints, Floats]]:
-    """Groups of the vertices, each with the covariance that its edges to the others give it."""
+    """Groups of the vertices, each with the covariance of the noise in its members' positions."""
     positions = embedding.positions[vertices]
     partners, partner_weights = embedding.representatives(others, _SAMPLE)
     # To first order, an edge to j moves a vertex by this much.
-    pulls = embedding.positions[partners] * inverse
+    moves = embedding.positions[partners] * inverse
     anchors = representatives(positions, _SAMPLE)[0]
     labels = _group_by_direction(positions * np.sqrt(np.abs(inverse)), anchors)
     for label in np.flatnonzero(np.bincount(labels)):
         members = vertices[labels == label]
         sample, weights = embedding.representatives(members, _SAMPLE)
-        chances = embedding.inner_products(sample, partners).clip(0.0, 1.0)
-        variances = weights @ (chances * (1.0 - chances)) / weights.sum()
-        yield members, (pulls.T * (variances * partner_weights)) @ pulls
+        probabilities = embedding.inner_products(sample, partners).clip(0.0, 1.0)
+        variances = weights @ (probabilities * (1.0 - probabilities)) / weights.sum()
+        yield members, (moves.T * (variances * partner_weights)) @ moves
 
 
 def _group_by_direction(eigenvectors: Floats, candidates: Ints) -> Ints:
@@ -79,7 +79,7 @@ def _shrink(points: Floats, noise: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Embedder:
-    """Embeds a graph once, as published or with denoising."""
+    """Embeds a graph as published or with denoising, and keeps the result with the graph."""
 
     dim: int
     debias: bool

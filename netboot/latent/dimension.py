@@ -71,10 +71,11 @@ def _threshold(graph: Graph, limit: int) -> int:
         return 1
     rates = [own @ own / (own.sum() or 1.0) - 1.0 for own in map(variances.take, form.strata)]
     branching = max(np.prod(np.maximum(rates, 1.0)) ** (1 / len(rates)), 2.0)
-    # The jitter splits the repeated eigenvalues of symmetric graphs, so that each is counted.
-    jitter = np.random.default_rng(1).uniform(0.999, 1.001, n)
-    scale = jitter * np.sqrt(np.sqrt(branching) / (variances + branching - 1.0))
-    # Noise now ends at 1. It overshoots by n^(-2/3) once in a hundred times (Tracy–Widom).
+    # A small perturbation splits the repeated eigenvalues of symmetric graphs, so each is counted.
+    perturbation = np.random.default_rng(1).uniform(0.999, 1.001, n)
+    scale = perturbation * np.sqrt(np.sqrt(branching) / (variances + branching - 1.0))
+    # The scaled noise has eigenvalues up to about 1. By the Tracy–Widom law, the largest exceeds
+    # that by n^(-2/3) about once in a hundred times.
     edge = 1.0 + min(form.sizes) ** (-2 / 3)
     return count_beyond(replace(matrix, scale=scale), edge, limit)
 

@@ -43,14 +43,14 @@ class Discrepancy:
         """The share of relabellings, the observed one included, that are at least as far apart."""
         pool, rng = self._pool, np.random.default_rng(self._seed)
         kernel = pool.kernel(pool.squared_distances())
-        bar = self.value - _ROUNDING * np.abs(kernel).max()
+        threshold = self.value - _ROUNDING * np.abs(kernel).max()
         method: Literal["count", "marginals"]
         method = "count" if pool.sizes.mean() < 10 else "marginals"
         as_far = 1
         for done in range(0, self.n_permutations, _BATCH):
             batch = min(_BATCH, self.n_permutations - done)
             first = rng.multivariate_hypergeometric(pool.sizes, pool.n_first, batch, method=method)
-            as_far += int(np.sum(_u_statistics(kernel, first, pool.sizes) >= bar))
+            as_far += int(np.sum(_u_statistics(kernel, first, pool.sizes) >= threshold))
         return as_far / (self.n_permutations + 1)
 
 
@@ -66,13 +66,13 @@ class _Pool:
     squared_bandwidth: float
 
     def squared_distances(self, rows: slice = slice(None)) -> Floats:
-        """From some of the points, to those and all later ones."""
+        """The squared distances from some of the points to themselves and all later ones."""
         from scipy.spatial.distance import cdist
 
         return cdist(self.points[rows], self.points[rows.start :], "sqeuclidean")
 
     def kernel(self, squares: Floats) -> Floats:
-        """The kernel less its constant diagonal, so that sums leave out a vertex's own pair."""
+        """The kernel less its constant diagonal, so that sums omit a vertex's pair with itself."""
         if self.kind == "energy":
             return -np.sqrt(squares)
         return np.expm1(-squares / self.squared_bandwidth)

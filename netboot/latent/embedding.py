@@ -26,7 +26,7 @@ class Embedding:
 
     @property
     def sides(self) -> list[tuple[Ints, Ints]]:
-        """Each set of like vertices, and the vertices that they can be joined to."""
+        """For each mode, its vertices and those that they can be joined to."""
         if self.modes is None:
             return [(np.arange(len(self.positions)),) * 2]
         rows, columns = np.flatnonzero(~self.modes), np.flatnonzero(self.modes)
@@ -81,7 +81,7 @@ def embed(graph: Graph, dim: int, *, published: bool = False, rough: bool = Fals
     """Embed with the `dim` eigenvalues of largest magnitude, or as many singular values.
 
     The diagonal holds degree / (n − 1), which fits a complete graph exactly, or the paper's
-    degree / n if `published`. A `rough` embedding has three digits, as a large graph's always has.
+    degree / n if `published`. A `rough` embedding is exact to three digits, as is a large one.
     """
     tolerance = LOOSE if rough or graph.n > LARGE else TIGHT
     values, vectors = embedding_eigenpairs(graph, dim, tolerance, published=published)
@@ -94,8 +94,8 @@ def embed(graph: Graph, dim: int, *, published: bool = False, rough: bool = Fals
 def representatives(positions: Floats, size: int) -> tuple[Ints, Floats]:
     """At most `size` vertices, with weights that turn their sums into sums over all vertices.
 
-    A few long positions can hold most of a sum, so the sample is systematic in length and
-    favours them.
+    A few positions of large norm can make up most of a sum. So this is a systematic sample in order
+    of norm, with probabilities that grow with the squared norm.
     """
     n = len(positions)
     if n <= size:

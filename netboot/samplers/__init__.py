@@ -1,1 +1,1 @@
-"""Everything that draws a graph."""
+"""Samplers: what draws a graph, with its directions and its edges' values."""

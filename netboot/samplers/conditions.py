@@ -14,18 +14,20 @@ from netboot.network.paths import component_sizes
 from netboot.samplers.sampler import Sampler
 from netboot.terms.statistic import Statistic
 
-# How many draws a replicate may cost on average: more where the whole fit is cheap.
+# Rejection sampling may take this many draws for each replicate, on average. The number is as large
+# as keeps all draws within the budget of edges, in which each draw has a fixed cost too.
 _MIN_DRAWS_EACH, _MAX_DRAWS_EACH = 50, 500
 _EDGES_IN_ALL_DRAWS = 50_000_000
 _EDGES_THAT_A_CALL_COSTS = 500
+# The trial run ends once it has accepted this many draws.
 _TRIAL_ACCEPTS = 10
-# One replicate gives up at this many times the average, which chance alone never reaches.
+# A replicate gives up after this many times the allowed average, which chance never reaches.
 _PATIENCE = 50
 
 
 @dataclass(frozen=True)
 class Condition:
-    """That a user's predicate holds, or without one, that the network is connected."""
+    """A user's predicate or, if there is none, the condition that the network is connected."""
 
     predicate: Term | None = None
 

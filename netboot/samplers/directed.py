@@ -1,22 +1,17 @@
 """Directed graphs from sending and receiving positions, with a pair's two arcs drawn together."""
 
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
 
 from netboot._util.arrays import Floats, Ints
 from netboot.compiled.arcs_and_weights import draw_arcs
-from netboot.core.draw import Draw
 from netboot.network.graph import Graph
 from netboot.network.incidence import reverse_arcs
-from netboot.network.paths import component_sizes
 from netboot.samplers.low_rank import EdgeModel
-from netboot.samplers.sampler import Sampler, fixed_keys, subkey
+from netboot.samplers.sampler import fixed_keys, subkey
 
-# Reciprocity is linear in the coupling between these values.
+# Reciprocity is linear in the coupling between each two of these values, so it is interpolated.
 _COUPLINGS = (-2.0, -1.0, 0.0, 1.0, 2.0)
 _PILOT_PAIRS, _MAX_PILOTS = 100_000, 200
 
@@ -24,7 +19,8 @@ _PILOT_PAIRS, _MAX_PILOTS = 100_000, 200
 class ArcModel:
     """An arc from i to j has probability senders[i] · receivers[j], clipped.
 
-    With a `coupling` of 0 a pair's arcs are independent. At -2 none is returned, and at 2 all are.
+    With a `coupling` of 0, a pair's two arcs are independent. At -2 no pair is mutual, and at 2
+    every joined pair is.
     """
 
     def __init__(
@@ -44,7 +40,7 @@ class ArcModel:
         self._candidates = EdgeModel(positions, signs, n_nodes, is_reused=is_reused)
 
     def with_reciprocity(self, reciprocity: float) -> Self:
-        """Set the coupling so that this share of all drawn arcs is returned."""
+        """Set the coupling so that the draws have this reciprocity."""
         if not 0 < reciprocity < 1:
             self.coupling = _COUPLINGS[0 if reciprocity <= 0 else -1]
             return self
@@ -85,7 +81,7 @@ def from_dyads(n: int, one_way: Ints, mutual: Ints) -> Graph:
 
 
 def dyads_of(graph: Graph) -> tuple[Ints | slice, ...]:
-    """The places of the arcs that are not returned, of one arc of each other pair, and its mate."""
+    """The indices of the one-way arcs, of one arc of each mutual pair, and of its reverse."""
     if "dyads" not in graph.memo:
         reverse = reverse_arcs(graph)
         forth = np.flatnonzero(reverse > np.arange(len(reverse)))
@@ -95,44 +91,3 @@ def dyads_of(graph: Graph) -> tuple[Ints | slice, ...]:
 
 def reciprocity_of(graph: Graph) -> float:
     return 1 - len(graph.edges[0][dyads_of(graph)[0]]) / graph.n_edges
-
-
-@dataclass(frozen=True, eq=False)
-class AcyclicSampler:
-    """Points each edge that another sampler draws along a topological order of the observed graph.
-
-    Citations and hierarchies have such an order. A few arcs against it would close long cycles,
-    and multiply the number of paths.
-    """
-
-    sampler: Sampler
-    observed: Graph
-
-    def draw(self, key: np.uint64) -> Draw:
-        draw = self.sampler.draw(key)
-        pairs, places = np.sort(draw.graph.skeleton.edges, axis=0), draw.follow(self._places)
-        arcs = np.where(places[pairs[0]] <= places[pairs[1]], pairs, pairs[::-1])
-        return Draw(from_dyads(draw.graph.n, arcs, arcs[:, :0]), draw.origin)
-
-    @cached_property
-    def _places(self) -> Floats:
-        """Each vertex's relative place on the longest path through it, which every arc raises."""
-        matrix = self.observed.to_sparse()
-        before, after = _longest_paths_to(matrix), _longest_paths_to(matrix.T.tocsr())
-        return (before + 1) / (before + after + 2)
-
-
-def is_acyclic(graph: Graph) -> bool:
-    return graph.directed and component_sizes(graph, strong=True).max() == 1
-
-
-def _longest_paths_to(matrix: sparse.csr_array) -> Ints:
-    """The length of the longest path to each vertex of an acyclic graph, by Kahn's algorithm."""
-    waiting = np.bincount(matrix.indices, minlength=matrix.shape[0])
-    lengths, layer = np.zeros_like(waiting), np.flatnonzero(waiting == 0)
-    while len(layer):
-        heads, counts = np.unique(matrix[layer].indices, return_counts=True)
-        waiting[heads] -= counts
-        lengths[heads] = lengths[layer[0]] + 1
-        layer = heads[waiting[heads] == 0]
-    return lengths

@@ -1,4 +1,8 @@
-"""Predictive mean matching: a drawn edge takes its values from an observed one of like level."""
+"""Predictive mean matching (Little, 1988): a drawn edge copies the values of an observed one.
+
+The observed edge, or donor, is one whose predicted value is near the drawn edge's. These
+predictions, from `EdgeLevels`, are called levels.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,14 +19,15 @@ from netboot.network.graph import Graph
 from netboot.samplers.sampler import Sampler, fixed_keys
 
 _KNOTS = 1024
-# In standard deviations of the levels. It spreads pairs of one level over all donors of that level.
+# Uniform noise of up to this many standard deviations is added to a drawn edge's level. Without it,
+# all edges of one level would share a few of the donors of that level.
 _BLUR = 0.25
 _PILOT_EDGES, _MAX_PILOTS = 50_000, 100
 
 
 @dataclass(frozen=True, eq=False)
 class Donors:
-    """Observed edges in order of level, and the rank among them that each level should have."""
+    """The observed edges in order of level, and a table from a level to its rank among them."""
 
     order: Ints
     lowest: float
@@ -51,7 +56,7 @@ class Donors:
 
 
 def pilot_draws(sampler: Sampler) -> Iterator[Draw]:
-    """Always the same draws, with enough edges in all to show how their levels are spread."""
+    """Draws from fixed keys, with enough edges in all to show the distribution of their levels."""
     n_edges = 0
     for key in fixed_keys(_MAX_PILOTS):
         yield (draw := sampler.draw(key))
@@ -60,10 +65,13 @@ def pilot_draws(sampler: Sampler) -> Iterator[Draw]:
 
 
 def latent_features(graph: Graph) -> list[tuple[Floats, Floats]]:
-    """Two factors each of a pair's spectral probability, and of its positions' cosine."""
+    """Two features of a pair: its spectral probability, and the cosine of its positions.
+
+    Each is the inner product of a row of a left factor and a row of a right one.
+    """
     graph = graph.skeleton
     embedding = Embedder(choose_dimension(graph, "auto"), debias=False)(graph)
     positions, lengths = embedding.positions, np.linalg.norm(embedding.positions, axis=1)
     directions = positions / np.where(lengths > 0, lengths, 1.0)[:, None]
-    chances: tuple[Floats, Floats] = positions * embedding.signs, positions
-    return [chances, (directions, directions)] if embedding.dim > 1 else [chances]
+    probabilities: tuple[Floats, Floats] = positions * embedding.signs, positions
+    return [probabilities, (directions, directions)] if embedding.dim > 1 else [probabilities]

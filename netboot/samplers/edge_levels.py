@@ -13,7 +13,8 @@ from netboot.compiled.arcs_and_weights import pair_products
 _SWEEPS = 12
 _MAX_FACTORS = 8
 _POWER_STEPS = 6
-# A factor must stand this far above the largest one that residuals with random signs have.
+# A singular vector is kept if its value is this many times the largest that the residuals have when
+# their signs are random. This is a form of parallel analysis.
 _NOISE_MARGIN = 1.05
 _TINY = 1e-12
 
@@ -22,9 +23,9 @@ _TINY = 1e-12
 class EdgeLevels:
     """The level of a pair is left[tail] · right[head], up to a constant.
 
-    It adds an effect of each end, some features of the pair, and the singular vectors
-    of what is left. `observed` has the levels of the fitted edges, without most of the pull of
-    each one's own value.
+    The level is the sum of a random effect for each end, a slope for each feature of the pair, and
+    a low-rank term from the residuals. `observed` has the levels of the observed edges, with most
+    of each one's leverage on its own level taken out.
     """
 
     left: Floats
@@ -47,7 +48,7 @@ class EdgeLevels:
         left += [slope * factors[0] for slope, factors in zip(slopes, features, strict=True)]
         right = [ones, ends[1].effects[:, None], *(factors[1] for factors in features)]
         observed = products(np.hstack(left), np.hstack(right), tails, heads)
-        observed -= residuals * (ends[0].excess_pull() + ends[1].excess_pull())
+        observed -= residuals * (ends[0].excess_leverage() + ends[1].excess_leverage())
         left_factors, right_factors, held_out = _factors(tails, heads, residuals, n)
         return cls(
             # Every draw reads these at random, and single precision keeps them in the cache.
@@ -91,19 +92,19 @@ class _Effects:
         return partial - self.effects[self.ends]
 
     def tune(self, noise: float) -> None:
-        """Make the ridge the variance of the noise over that of the effects."""
+        """Set the ridge to the residual variance over the variance of the effects."""
         spread = self.effects @ self.effects / self.reliability.sum()
         self.ridge = float(np.clip(noise / (spread + _TINY), 0.05, 1e6))
 
-    def excess_pull(self) -> Floats:
-        """How much of an edge's residual to take out of its level.
+    def excess_leverage(self) -> Floats:
+        """The share of an edge's residual to take out of its level.
 
-        With all of its pull left in, values matched by level would vary between vertices as much
-        as the noisy means do; with none, as little as the shrunken effects. This share lies
-        between, where they vary as the true effects do.
+        If an edge kept all of its leverage, the drawn values would differ between vertices as much
+        as the noisy observed means do. With none, they would differ as little as the shrunken
+        effects do. With this share, they differ as the true effects do.
         """
-        pull = 1 / (np.maximum(self.counts - 1, 0) + self.ridge)
-        return (pull / (1 + np.sqrt(self.reliability)))[self.ends]
+        leverage = 1 / (np.maximum(self.counts - 1, 0) + self.ridge)
+        return (leverage / (1 + np.sqrt(self.reliability)))[self.ends]
 
 
 def _backfit(ends: Sequence[_Effects], covariates: Floats, values: Floats) -> tuple[Floats, Floats]:
@@ -122,8 +123,8 @@ def _backfit(ends: Sequence[_Effects], covariates: Floats, values: Floats) -> tu
 
 
 def _factors(tails: Ints, heads: Ints, residuals: Floats, n: int) -> tuple[Floats, Floats, Floats]:
-    """Low-rank structure in the residuals: both factors, and each edge's value if left out."""
-    # Scaling by the degrees keeps hubs from passing for structure.
+    """A low-rank fit to the residuals: its two factors, and its leave-one-out predictions."""
+    # Without scaling by the degrees, the leading singular vectors would only pick out the hubs.
     degrees = (np.bincount(ends, minlength=n) for ends in (tails, heads))
     of_tail, of_head = ((each + each[each > 0].mean()) ** -0.5 for each in degrees)
     scaled = residuals * of_tail[tails] * of_head[heads]
@@ -132,8 +133,8 @@ def _factors(tails: Ints, heads: Ints, residuals: Floats, n: int) -> tuple[Float
     left, values, right = rough_singular_vectors(sparse.csr_array((scaled, (tails, heads)), (n, n)))
     count = int(np.sum(values > _NOISE_MARGIN * noise + _TINY))
     left, right = left[:, :count], right[:, :count]
-    pull, at_tail, at_head = scaled[:, None] / values[:count], left[tails], right[heads]
-    left_out = (at_tail - pull * at_head) * (at_head - pull * at_tail)
+    leverage, at_tail, at_head = scaled[:, None] / values[:count], left[tails], right[heads]
+    left_out = (at_tail - leverage * at_head) * (at_head - leverage * at_tail)
     left_out *= (of_tail[tails] * of_head[heads])[:, None]
     slopes = np.linalg.lstsq(left_out, residuals)[0].clip(0)
     return left * of_tail[:, None] * slopes, right * of_head[:, None], left_out @ slopes

@@ -25,7 +25,7 @@ def with_edge_values(sampler: Sampler, observed: Graph) -> Sampler:
 
 
 class _ValuedGraph(Graph):
-    """A drawn graph whose edges find their values on first use, which most terms never make."""
+    """A drawn graph whose edges get their values on first use, since most terms read none."""
 
     def __init__(self, graph: Graph, observed: Graph, find_donors: Callable[[], Ints]) -> None:
         vars(self).update(vars(graph), weight_name=observed.weight_name)
@@ -50,9 +50,9 @@ class _ValuedGraph(Graph):
 
 @dataclass(frozen=True, eq=False)
 class _ValuedSampler:
-    """Each drawn edge takes all values of an observed edge whose weight has a like fitted level.
+    """Each drawn edge copies all values of an observed edge with a similar predicted weight.
 
-    Two arcs that return each other take those of two that do, so their weights stay related.
+    A mutual pair copies those of a mutual pair, so that its two weights stay correlated.
     """
 
     sampler: Sampler
@@ -67,7 +67,7 @@ class _ValuedSampler:
     def _levels(self) -> EdgeLevels:
         graph = self.observed
         weights = np.ones(graph.n_edges) if graph.weights is None else graph.weights
-        # Normal scores, since weights can be counts, negative, or spread over many magnitudes.
+        # The regression is of normal scores, which depend on neither the weights' unit nor skew.
         ranks = pd.Series(dense_ranks(weights)).rank().to_numpy()
         scores = special.ndtri((ranks - 0.5) / len(weights))
         tails, heads = as_arcs(graph)
@@ -77,7 +77,7 @@ class _ValuedSampler:
 
     @cached_property
     def _matches(self) -> list[tuple[Donors, list[Ints]]]:
-        """For single edges and then for mutual pairs: the donors, and their edges' places."""
+        """The donors and their edges' indices, for single edges and then for mutual pairs."""
         observed = _groups(self.observed, self._levels.observed[: self.observed.n_edges])
         pilots = [self._groups_of(draw) for draw in pilot_draws(self.sampler)]
         return [
@@ -103,7 +103,7 @@ class _ValuedSampler:
 
 
 def _groups(graph: Graph, levels: Floats) -> list[tuple[Floats, list[Ints]]]:
-    """The levels and places of single edges, and of mutual pairs with the higher arc first."""
+    """The levels and indices of single edges, and of mutual pairs with the higher arc first."""
     places = np.arange(graph.n_edges)
     if not graph.directed:
         return [(levels, [places])]

@@ -1,7 +1,15 @@
-"""Independent edges from a low-rank matrix of probabilities."""
+"""Independent edges from a low-rank matrix of probabilities.
 
+A dense graph is drawn by visiting every pair. For a sparse one, the vertices are grouped into cells
+of similar positions, with an upper bound on the probabilities between each two cells. Candidate
+pairs are drawn at that bound by geometric skips, and each is kept with its probability over the
+bound (Miller and Hagberg, 2011). Both ways are exact.
+"""
+
+import heapq
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, cast
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
@@ -9,19 +17,106 @@ from netboot._util.arrays import Flags, Floats, Ints
 from netboot.compiled import sampling
 from netboot.compiled.adjacency import blank_rows
 from netboot.network.graph import MAX_BIT_ROWS, Graph
-from netboot.samplers.cells import Cells
 
 MAX_EDGES = 2**30
+# Up to this many vertices, visiting every pair is always quicker than preparing to skip.
 _ALWAYS_DENSE = 512
+_MAX_CELLS = 1024
+# The cells are doubled while more candidates than this are rejected for each pair of cells.
+_MOST_WASTED = 10
 
 _ByCell = tuple[Floats, Floats, Ints, Ints, Floats]
+
+
+class _Box(NamedTuple):
+    """One cell and its positions' bounding box. A heap puts the loosest box first."""
+
+    priority: float
+    first: int
+    members: Ints
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Each vertex's cell, and a bound on the probabilities between each two cells."""
+
+    of_vertex: Ints
+    bounds: Floats
+
+    @classmethod
+    def split(
+        cls, positions: Floats, signs: Floats, n: int, modes: Flags | None, is_reused: bool
+    ) -> Self:
+        """Keep halving the cell that would cause the most rejected candidates among n vertices.
+
+        Cells that will serve many draws are worth splitting further.
+        """
+        columns = np.ascontiguousarray(positions.T)
+        typical = np.abs(columns).mean(axis=1)
+        n_cells = min(_MAX_CELLS, 2 + int(n * np.linalg.norm(typical) / 6))
+
+        def box(members: Ints) -> _Box:
+            block = columns.take(members, axis=1)
+            low, high = block.min(axis=1), block.max(axis=1)
+            waste = len(members) * float((high - low) @ typical)
+            return _Box(-waste, members[0], members, low, high)
+
+        sides = [np.ones(len(positions), bool)] if modes is None else [~modes, modes]
+        heap = [box(np.flatnonzero(side)) for side in sides]
+        heapq.heapify(heap)
+        while True:
+            while len(heap) < n_cells and heap[0].priority < 0:
+                _, _, members, low, high = heapq.heappop(heap)
+                axis = np.argmax((high - low) * typical)
+                middle = max((low[axis] + high[axis]) / 2, np.nextafter(low[axis], np.inf))
+                below = columns[axis, members] < middle
+                heapq.heappush(heap, box(members[below]))
+                heapq.heappush(heap, box(members[~below]))
+            cells = cls._of_boxes(heap, positions, signs, modes)
+            is_final = not is_reused or n_cells == _MAX_CELLS or len(heap) < n_cells
+            if is_final or cells._wasted(positions, signs, n) < _MOST_WASTED * n_cells**2:
+                return cells
+            n_cells = min(_MAX_CELLS, 2 * n_cells)
+
+    @classmethod
+    def _of_boxes(
+        cls, boxes: list[_Box], positions: Floats, signs: Floats, modes: Flags | None
+    ) -> Self:
+        of_vertex = np.empty(len(positions), np.uint16)
+        for cell, each in enumerate(boxes):
+            of_vertex[each.members] = cell
+        norms = np.linalg.norm(positions, axis=1)
+        longest = np.array([norms[each.members].max() for each in boxes])
+        corners = np.array([(each.low, each.high) for each in boxes]).transpose(2, 1, 0)
+        by_box = sum(
+            np.maximum.reduce([np.outer(sign * a, b) for a in ends for b in ends])
+            for sign, ends in zip(signs, corners, strict=True)
+        )
+        bounds = np.minimum(by_box, np.outer(longest, longest)).clip(0, 1)
+        if modes is not None:
+            mode_of_cell = modes[[each.first for each in boxes]]
+            bounds *= mode_of_cell[:, None] != mode_of_cell
+        return cls(of_vertex, bounds)
+
+    def candidates(self, sizes: Floats | Ints) -> float:
+        """The expected number of pairs that skipping lands on."""
+        return float(sizes @ self.bounds @ sizes + sizes**2 @ self.bounds.diagonal()) / 2
+
+    def _wasted(self, positions: Floats, signs: Floats, n: int) -> float:
+        """The approximate number of candidates that a draw rejects."""
+        sizes = np.bincount(self.of_vertex)
+        means = np.array([np.bincount(self.of_vertex, axis) for axis in positions.T]) / sizes
+        excess = self.bounds - ((means.T * signs) @ means).clip(0, self.bounds)
+        return float(sizes @ excess @ sizes) * (n / len(positions)) ** 2 / 2
 
 
 class EdgeModel:
     """Vertices with latent positions, joined with probability x · diag(signs) · y, clipped.
 
-    It visits every pair of a dense graph, and skips from edge to edge in a sparse one. With
-    `modes`, it joins only rows to columns. One that `is_reused` takes longer to prepare its draws.
+    With `modes`, it joins only rows to columns. If it `is_reused` for many draws, it spends longer
+    on preparing them, so that each is quicker.
     """
 
     def __init__(
@@ -75,7 +170,8 @@ class EdgeModel:
         n = len(origin)
         right = self.positions.take(origin, axis=0)
         left = right * self.signs
-        if self.modes is not None:  # Each mode meets the other in its own half of the dimensions.
+        if self.modes is not None:
+            # Doubling the dimensions makes the inner product of two vertices of one mode zero.
             is_column = self.modes[origin, None]
             left = np.hstack([left * is_column, left * ~is_column])
             right = np.hstack([right * ~is_column, right * is_column])
@@ -103,7 +199,7 @@ class EdgeModel:
 
 
 def _draw_sparse(key: np.uint64, candidates: float, by_cell: _ByCell) -> Graph:
-    # Ten standard deviations of room. Pages that are never written cost no memory.
+    # Leave room for ten standard deviations more. Pages that are never written cost no memory.
     edges = np.empty((2, int(candidates + 10 * candidates**0.5) + 100), np.int32)
     count = sampling.draw_sparse(key, *by_cell, edges)
     assert count >= 0, "more edges than ten standard deviations of room"
@@ -111,5 +207,5 @@ def _draw_sparse(key: np.uint64, candidates: float, by_cell: _ByCell) -> Graph:
 
 
 def _skipping_is_faster(n: int, dim: int, candidates: float) -> bool:
-    # Nanoseconds for a candidate edge, and for a pair.
+    # The brackets hold the measured nanoseconds for one candidate, and for one pair.
     return candidates * (12 + dim / 2) < n**2 / 2 * (0.3 + dim / 16)

@@ -54,7 +54,7 @@ def split_size(graph: Graph, size: int) -> tuple[int, ...]:
 
 
 def subkey(key: np.uint64, purpose: str) -> np.uint64:
-    """The key of another stream of the same replicate."""
+    """A key for an independent stream of random numbers within the same replicate."""
     return np.uint64(streams.derive_key(key, zlib.crc32(purpose.encode())))
 
 

@@ -6,7 +6,6 @@ from scipy import stats
 
 from netboot._util.seeds import Seed
 from netboot.samplers import low_rank
-from netboot.samplers.cells import Cells
 from netboot.samplers.sampler import resample
 
 N, DRAWS = 70, 2000
@@ -91,7 +90,7 @@ def test_cells_bound_every_pair_and_waste_few_candidates():
     rng, signs = np.random.default_rng(0), np.r_[np.ones(11), -1]
     positions = rng.dirichlet([0.05] * 12, 3000) * (1 + rng.pareto(2, (3000, 1))) / 8
     cells, chances = (
-        Cells.split(positions, signs, 3000, None, is_reused=True),
+        low_rank.Cells.split(positions, signs, 3000, None, is_reused=True),
         (positions * signs @ positions.T).clip(0, 1),
     )
     assert (chances <= cells.bounds[np.ix_(cells.of_vertex, cells.of_vertex)] + 1e-12).all()
