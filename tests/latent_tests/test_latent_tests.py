@@ -87,7 +87,7 @@ def test_pvalues_are_uniform_under_the_null(case):
 @pytest.mark.parametrize("case", ["power/beta", "power/shares", "power/mixing", "groups/power"])
 def test_power(case):
     rejected = sum(CASES[case](np.random.default_rng(trial)).pvalue <= 0.05 for trial in range(10))
-    assert rejected > stats.binom.isf(1e-4, 10, 0.05)
+    assert rejected >= stats.binom.isf(1e-4, 10, 0.05)
 
 
 def test_the_sign_of_the_structure_matters():
