@@ -1,5 +1,6 @@
 """What the competing methods share: which terms they take, their interval, and one `fit`."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
@@ -22,9 +23,11 @@ from netboot.samplers.replicates import draw_replicates
 from netboot.samplers.sampler import Sampler
 from netboot.variance.poisson_bound import poisson_steps
 
+_CUT_OFF = "Limits outside the statistic's range are moved to its ends."
+
 
 def without_unread_values(plan: Plan, condition: Condition | None = None) -> Plan:
-    """Spare the draws the weights and edge attributes, unless something can read them."""
+    """Drop the weights and edge attributes if nothing reads them, which makes draws cheaper."""
     if condition and condition.predicate:
         return plan
     return replace(plan, observed=replace(plan.bare, is_observed=True))
@@ -90,15 +93,24 @@ class Competitor(Model):
         is_refused = needs_weights and not cls.takes_every_kind
         return not (term.needs_positions or term.per_vertex or is_refused)
 
-    def _outcome(self, plan: Plan, estimates: Sequence[Estimate], **members: Any) -> Outcome:
-        """Cut the intervals off at each term's range, where the default method would use a link."""
+    def _outcome(
+        self, plan: Plan, estimates: Sequence[Estimate], *procedure: str, **members: Any
+    ) -> Outcome:
+        """Cut the intervals off at each term's range, where the default method would use a link.
+
+        `procedure` has the sentences for `describe` on how all the standard errors were found.
+        """
         # A count with no copy would otherwise get an interval of no length.
         constant = {each.name for each in estimates if each.se == 0}
         steps = poisson_steps(plan, [term for term in plan.terms if constant & set(term.rows)])
         plain = []
         for each in estimates:
-            shape = replace(each.shape, poisson_steps=steps.get(each.name, (0.0, 0.0)))
-            plain.append(replace(each, term=each.term.without_link(), shape=shape))
+            term, step = each.term.without_link(), steps.get(each.name, (0.0, 0.0))
+            cut = (_CUT_OFF,) * (term.support.lower > -math.inf or term.support.upper < math.inf)
+            shape = replace(each.shape, poisson_steps=step, procedure=cut)
+            plain.append(
+                replace(each, term=term, shape=shape, procedure=procedure + each.procedure)
+            )
         return Outcome(plain, self.interval, **members)
 
 
@@ -172,12 +184,14 @@ class SamplerBootstrap(Competitor):
             read = without_unread_values(plan, holds)
             with one_blas_thread():
                 unconditioned, description = self._sampler(read)
-            if not self.takes_every_kind:  # A user's function may still read them.
+            details = [f"Networks are drawn {description}."]
+            if not self.takes_every_kind and read.observed.graph.has_edge_values:
+                # The model has no weights, but a user's function may read them.
                 unconditioned = with_edge_values(unconditioned, read.observed.graph)
+                details.append("Drawn edges take their weights and attributes from observed ones.")
             sampler = conditioned(unconditioned, holds, plan)
             table = draw_replicates(plan, plan.terms, sampler, range(plan.n_boot))
             estimates = from_replicates(plan, plan.terms, table, self.method)
-            details = [f"Networks are drawn {description}."]
             outcome = self._outcome(
                 plan, estimates, sampler=lambda: sampler, details=details, condition=holds
             )

@@ -28,16 +28,16 @@ from netboot.variance.jackknife import leave_out_values
 Scheme = Literal["linear", "quadratic"]
 
 MAX_DELETIONS = 20_000
-# What a plan needs, though the method draws nothing.
+# A plan must have these, although the jackknife and the expansion draw nothing.
 _NO_DRAWS: dict[str, Any] = {"n_boot": 2, "rng": 0}
 
 
 class NetworkJackknife(Competitor):
     """Leave out each vertex in turn. The variance is the sum of the squared deviations.
 
-    With two modes, those are from each mode's own mean. On average it is conservative. Functions
-    of counts need no recounting. Any other statistic is evaluated once for each vertex, of which
-    there may then be at most 20,000.
+    With two modes, deviations are taken from each mode's own mean. On average the variance is too
+    large, since edge noise counts at both ends of an edge. Functions of counts need no recounting.
+    Any other statistic is evaluated once for each vertex, which limits the network to 20,000.
 
     Parameters
     ----------
@@ -99,7 +99,9 @@ class NetworkJackknife(Competitor):
                 for term in plan.terms
                 for row in term.rows
             ]
-            return self._results(plan, self._outcome(plan, estimates))
+            centre = "their mean" if len(plan.design.strata) == 1 else "their own mode's mean"
+            variance = f"The variance is the sum of those values' squared deviations from {centre}."
+            return self._results(plan, self._outcome(plan, estimates, variance))
 
     def _estimate(self, plan: Plan, term: Term, row: str, values: Floats) -> Estimate:
         se, influence, strata = math.nan, None, plan.design.strata
@@ -170,7 +172,8 @@ class MultiplierBootstrap(ResamplingCompetitor):
         table = multiplier_deviations(plan, expansions, pair_sums) + list(plan.values.values())
         estimates = from_replicates(plan, terms, table, self.method)
         details = [f"Replicates reweight each statistic's {self.scheme} expansion."]
-        return self._outcome(plan, estimates, details=details)
+        weights = "The vertices' weights are products of two normal variables."
+        return self._outcome(plan, estimates, weights, details=details)
 
 
 class EdgeworthExpansion(Competitor):

@@ -23,9 +23,11 @@ from netboot.variance.count_variance import count_spreads
 
 Subsets = Literal["vertex", "p"]
 
-# A subsample's edge noise grows as its degrees fall, and would be taken for the vertices'.
+# In a sparser subsample, edge noise would swamp the variance between vertices, and it does not
+# scale to the whole network at the same rate.
 _MEAN_DEGREE_KEPT = 10
-_MAX_NOISE = 0.2
+# A standard error with a larger relative Monte Carlo error than this is flagged as unreliable.
+_MAX_MC_ERROR = 0.2
 
 
 class SubsamplingBootstrap(ResamplingCompetitor):
@@ -108,7 +110,8 @@ class SubsamplingBootstrap(ResamplingCompetitor):
         if any(term.is_user_function for term in plan.terms):
             notes.append("A function must estimate the same number in a subsample as in the whole.")
         estimates = from_replicates(plan, plan.terms, table, self.method)
-        return self._outcome(plan, estimates, details=details, notes=notes)
+        scaling = "A change on b of the n vertices is multiplied by the square root of b / (n - b)."
+        return self._outcome(plan, estimates, scaling, details=details, notes=notes)
 
 
 class SubgraphSamplingBootstrap(ResamplingCompetitor):
@@ -180,11 +183,14 @@ class SubgraphSamplingBootstrap(ResamplingCompetitor):
         for term in terms:
             spread = sampled_spread(plan, term, shares, overlaps[term.name])
             traits = term.traits
-            if spread.mc_error > _MAX_NOISE:
+            if spread.mc_error > _MAX_MC_ERROR:
                 caveat = "the samples hold too few copies; raise fraction or n_boot"
                 traits = replace(traits, caveat=caveat)
             estimates.append(spread.estimate(plan, traits, term.name, self.method))
         sampled = "connected vertex sets" if self.scheme == "wernicke" else "the vertices"
         details = [f"Variances come from overlapping copies, in samples of {sampled}."]
         settings = {"scheme": self.scheme}
-        return self._outcome(plan, estimates, loadings=loadings, details=details, settings=settings)
+        exact = "The part from copies that share several vertices is taken from the whole network."
+        return self._outcome(
+            plan, estimates, exact, loadings=loadings, details=details, settings=settings
+        )

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from netboot._util.checks import first_few
 from netboot.core.estimate import Estimate
-from netboot.inference.record import FitInfo
+from netboot.inference.record import UNWEIGHTED, FitInfo
 
 
 def check_same_design(infos: Sequence[FitInfo]) -> None:
@@ -31,6 +31,12 @@ def check_same_design(infos: Sequence[FitInfo]) -> None:
 def have_same_size(infos: Sequence[FitInfo]) -> bool:
     """With two modes, each must match. `kind` holds their sizes."""
     return len({(info.n_nodes, info.kind.removesuffix(", weighted")) for info in infos}) == 1
+
+
+def ignore_weights(infos: Sequence[FitInfo]) -> bool:
+    """Whether some networks have weights, and no fit used them."""
+    weighted = [info for info in infos if info.kind.endswith(", weighted")]
+    return bool(weighted) and all(UNWEIGHTED in info.notes for info in weighted)
 
 
 def check_same_function(rows: Sequence[Estimate]) -> None:

@@ -71,6 +71,11 @@ class ErrorModel:
     def n_unknown(self) -> int:
         return (self.false_positive is None) + (self.false_negative is None)
 
+    @property
+    def n_conflicts(self) -> float:
+        """The number of pairs that some measurements report and others do not."""
+        return float(self.tallies[1:-1].sum())
+
     @cached_property
     def rates(self) -> Rates:
         return Rates(*map(float, self._solve(self.tallies)))
@@ -89,7 +94,7 @@ class ErrorModel:
         """
         if not self.n_unknown:
             return math.inf
-        return max(2 * float(self.tallies[1:-1].sum()) / ((self.count + 1) // 2) ** 2, _MIN_DF)
+        return max(2 * self.n_conflicts / ((self.count + 1) // 2) ** 2, _MIN_DF)
 
     def consensus_rates(self, votes: int) -> Rates:
         """The rates of the graph that joins the pairs which `votes` or more measurements report."""
@@ -188,9 +193,9 @@ class ErrorModel:
             return np.array([alpha, 1 - mean - variance / (mean - alpha)])
         if beta is not None:
             return np.array([mean - variance / (1 - beta - mean), beta])
-        lopsided = (self._moment(tallies, 3) - 3 * mean * variance - mean**3) / (2 * variance)
-        half = np.sqrt(lopsided**2 + variance)
-        return np.array([mean + lopsided - half, 1 - mean - lopsided - half])
+        skew = (self._moment(tallies, 3) - 3 * mean * variance - mean**3) / (2 * variance)
+        half = np.sqrt(skew**2 + variance)
+        return np.array([mean + skew - half, 1 - mean - skew - half])
 
     def _chances(self, rates: Any) -> Any:
         """Of each number of reports: a row for a non-edge, and a row for an edge."""

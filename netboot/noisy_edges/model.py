@@ -24,12 +24,18 @@ from netboot.network.labels import locate
 from netboot.network.network import Network
 from netboot.noisy_edges.error_rates import BEYOND_CHANCE, ErrorModel, Measurements
 from netboot.noisy_edges.noise_covariance import Correction
-from netboot.noisy_edges.true_densities import Rates
+from netboot.noisy_edges.true_densities import LARGEST_EXACT_ORDER, Rates
 from netboot.results.results import BootstrapResults
 from netboot.terms.smooth import CountTerm
+from netboot.variance.poisson_bound import poisson_steps
 
 _METHOD = "noisy edges"
 _MAX_SKEW_CORRECTION = 0.75
+_ROUNDING = 1e-12
+_FORM = (
+    "The degrees of freedom reflect how few errors the variance rests on, and any skewness "
+    "correction leads away from the nearer end of the statistic's range."
+)
 _WAYS_OUT = {
     "directed": "Build it with symmetrize='either' or 'both', and give that network's rates. To "
     "keep the arcs, use NetworkBootstrap, which takes them as they were measured.",
@@ -144,10 +150,17 @@ class NoisyEdgeBootstrap(Model):
                 _estimate(correction, self._errors.df, *each)
                 for each in zip(terms, errors, mc_errors, moves.T, strict=True)
             ]
+            if self._errors.n_unknown and not self._errors.n_conflicts:
+                # That no error was seen does not show that there was none.
+                steps = poisson_steps(plan, terms)
+                estimates = [
+                    replace(each, shape=replace(each.shape, poisson_steps=steps[each.name]))
+                    for each in estimates
+                ]
             measured = [[term.evaluate(Draw(graph)) for graph in self._graphs] for term in terms]
             outcome = Outcome(
                 estimates,
-                "normal intervals about the corrected value, longer away from a nearby bound",
+                "t intervals about the corrected value, longer away from a nearby bound",
                 loadings,
                 {"uncorrected": np.nanmean(measured, axis=1), "error_rates": self._rates_table()},
                 details=[" ".join(self._details(correction.votes))],
@@ -170,6 +183,11 @@ class NoisyEdgeBootstrap(Model):
         yield "Errors are taken to be independent, and each rate to be the same for all pairs."
         if self._errors.n_unknown < 2:
             yield "A rate that was given is taken as exact."
+        if min(self._errors.rates) < -_ROUNDING:
+            yield (
+                f"A rate is shown as 0, but its estimate of {min(self._errors.rates):.2g} is used, "
+                "which keeps the correction unbiased."
+            )
         if (count := self._errors.count) > 1:
             yield (
                 f"The {count} measurements are merged into one network, with an edge wherever at "
@@ -256,11 +274,13 @@ def _estimate(
                 f"to be {raw:.4g}, which is far outside its range. Lower the rates."
             )
         notes.append(f"the correction gives {raw:.4g}, which was moved into its range.")
-    inverse_df, step = 2 * mc_error**2 + 1 / df, correction.poisson_step(term)
+    inverse_df = 2 * mc_error**2 + 1 / df + 1 / correction.df(term, se)
+    step = correction.poisson_step(term)
     shape = Shape(
-        df=1 / inverse_df if inverse_df else math.inf,
+        df=1 / inverse_df,
         skew_corrections=on_long_side(_skew_correction(term.support, value, se)),
         poisson_steps=(min(step, 0.0), max(step, 0.0)),
+        procedure=(_FORM,) * bool(se),
     )
     return Estimate(
         term=term.traits.without_link(),
@@ -272,7 +292,25 @@ def _estimate(
         mc_error=mc_error,
         shape=shape,
         notes=tuple(notes),
+        procedure=tuple(_procedure(term, is_estimated=df < math.inf)),
     )
+
+
+def _procedure(term: CountTerm, is_estimated: bool) -> Iterator[str]:
+    if max(motif.order for motif in term.motifs) <= LARGEST_EXACT_ORDER:
+        yield "The variance is in closed form, from the ways that two subgraphs can share edges."
+    else:
+        yield (
+            "The variance is extrapolated from networks that are drawn with further errors, to the "
+            "errors of the data alone."
+        )
+    if not term.is_linear:
+        yield (
+            "The delta method carries the counts' variance over to the statistic, and its standard "
+            "error is raised if normal draws of the counts spread the statistic further."
+        )
+    if is_estimated:
+        yield "The uncertainty of the estimated rates enters by the delta method."
 
 
 def _skew_correction(support: Support, value: float, se: float) -> float:

@@ -72,12 +72,24 @@ class Correction:
         total = known + slopes @ of_rates @ slopes.T
         floors = [self._least_variance(motifs, row) for row in slopes]
         np.fill_diagonal(total, np.maximum(total.diagonal(), floors))
-        stretches = [
-            self._stretch(term, motifs, view + of_rates)
+        widenings = [
+            self._widening(term, motifs, view + of_rates)
             for term, view in zip(terms, views, strict=True)
         ]
         mc_errors = np.nan_to_num(np.sqrt(unsure) / (2 * total.diagonal()), posinf=0)
-        return total * np.outer(stretches, stretches), mc_errors
+        return total * np.outer(widenings, widenings), mc_errors
+
+    def df(self, term: CountTerm, se: float) -> float:
+        """The degrees of freedom of the t distribution with the kurtosis of a count of errors.
+
+        A Poisson count with mean λ has an excess kurtosis of 1 / λ, and t has 6 / (df - 4). The
+        errors are wrong pairs, or wrong copies of a subgraph if the variance implies fewer.
+        """
+        rates, density = np.maximum(self.densities.rates, 0), np.clip(self.densities.of(EDGE), 0, 1)
+        n_errors = self.densities.graph.n_pairs * float(rates @ [1 - density, density])
+        if one_copy := np.abs(term.gradient(self._size, self._totals(term))).max():
+            n_errors = min(n_errors, (se / one_copy) ** 2)
+        return 4 + 6 * n_errors
 
     def poisson_step(self, term: CountTerm) -> float:
         """If no copy of something was seen, how far each of a few missed ones would move it."""
@@ -129,7 +141,7 @@ class Correction:
         own = term.gradient(self._size, self._totals(term)) * self._possible(term)
         return own @ np.eye(len(motifs))[[motifs.index(motif) for motif in term.motifs]]
 
-    def _stretch(self, term: CountTerm, motifs: Sequence[Motif], covariance: Floats) -> float:
+    def _widening(self, term: CountTerm, motifs: Sequence[Motif], covariance: Floats) -> float:
         """How much wider the term's central 95% is than its tangent's, under normal counts.
 
         It matters for a ratio whose denominator is uncertain, where it does the work of Fieller's

@@ -78,12 +78,16 @@ class NullTestResults(Summarized):
         self.replicates = pd.DataFrame(table, columns=params.index, copy=False)
         self.null, self.alternative = null, alternative
         self._tallies = _tally(table, compared).set_axis(params.index)
+        self._conventions = list(dict.fromkeys(text for t in terms for text in t.conventions))
         self._terms = [(term.name, term.rows, term.per_vertex) for term in terms]
         graph, uses_weights = model.network.graph, any(term.uses_weights for term in model.terms)
         self._deals_weights = uses_weights and graph.weights is not None and null != "labels"
         self._label, self._size = model.endog_names, (describe_kind(graph), graph.n, graph.n_edges)
         self._ignores_weights = graph.weights is not None and not uses_weights
         self._network_notes = model.network.notes
+        self._kept = _NULLS["edges" if null == "dyads" and not graph.directed else null]
+        self._kept += " within each mode" * (null == "labels" and graph.modes is not None)
+        self._moves = "edge swaps" + " and reversals of 3-cycles" * graph.directed
 
     @property
     def null_mean(self) -> pd.Series:
@@ -179,13 +183,15 @@ class NullTestResults(Summarized):
         terms = listed((statistic_in_words(name) for name, *_ in self._terms), 8)
         sentences = [
             f"The network is {network_in_words(*self._size)}.",
+            *self._conventions,
             f"For {terms}, it is compared with {len(self.replicates):,} random networks on the "
-            f"same vertices {_NULLS[self.null]}.",
+            f"same vertices {self._kept}.",
         ]
         if self.null == "degree":
             sentences.append(
-                "They come from chains of edge swaps that share one start, which is itself a chain "
-                f"away from the observed network, so that the test is exact{cite('besag1989')}."
+                f"They come from Markov chains of {self._moves} that share one start, which is "
+                "itself such a chain away from the observed network, so that the test is exact"
+                f"{cite('besag1989')}."
             )
         sentences += [_DEALT] * self._deals_weights + [UNWEIGHTED] * self._ignores_weights
         extreme = "small" if self.alternative in ("smaller", "less") else "large"
@@ -237,7 +243,7 @@ class NullTestResults(Summarized):
 
         yield Note(
             f"The test asks whether the network is unusual among those on the same vertices "
-            f"{_NULLS[self.null]}. Null std is their spread, and no standard error.",
+            f"{self._kept}. Null std is their spread, and no standard error.",
             hint="An interval from a fit answers another question, so the two need not agree.",
         )
         yield from [_DEALT] * self._deals_weights

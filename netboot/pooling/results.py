@@ -13,8 +13,8 @@ from netboot.core.estimate import Estimate, Shape
 from netboot.core.support import REAL, Support
 from netboot.core.term import NullTest, Traits
 from netboot.inference.combination import score_of
-from netboot.inference.comparable import have_same_size
-from netboot.inference.record import FitInfo
+from netboot.inference.comparable import have_same_size, ignore_weights
+from netboot.inference.record import UNWEIGHTED, FitInfo
 from netboot.pooling.random_effects import MetaRegression
 from netboot.reporting.description import Citations, software, source_in_words, terms_in_words
 from netboot.reporting.figures import (
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
     from netboot.results.report import Report
 
-_MAX_NETWORKS_SHOWN = 200
+_MAX_NETWORKS_SHOWN, _MAX_STEPS_DESCRIBED = 200, 5
 _ROUNDING = 1e-11
 _NO_SCATTER = "the networks' values fit exactly, and single networks give no standard error"
 
@@ -178,7 +178,8 @@ class PooledResults(Results):
             f"taken to be independent, are pooled by a random-effects {model}."
         )
         version = software(*(info.version for info in self._infos))
-        return [[opening, *self._weighting(cite), *self._inference(alpha, cite), version]]
+        terms = [*[UNWEIGHTED] * ignore_weights(self._infos), *self._rows[0].term.conventions]
+        return [[opening, *terms, *self._weighting(cite), *self._inference(alpha, cite), version]]
 
     def _weighting(self, cite: Citations) -> Iterator[str]:
         if not self._errors.all():
@@ -192,10 +193,16 @@ class PooledResults(Results):
         if not any(row.se for row in self._rows):
             sources = "the Poisson bounds of their intervals, since every standard error is 0"
         yield f"The networks' own variances come from {sources}."
-        steadied = "their mean" if self._rows[0].term.across_sizes else "a fitted power of size"
+        steps = Counter(step for row in self._rows if row.se for step in row.procedure)
+        for step, count in steps.most_common(_MAX_STEPS_DESCRIBED):
+            text = cite.within(step)
+            yield (
+                text if count == self.nobs else f"In {count:,} of them, {text[0].lower()}{text[1:]}"
+            )
+        steadied = "their mean" if self._rows[0].term.across_sizes else "a power law in size"
         yield (
-            f"For the weights, they are replaced by {steadied}, so that the networks whose values "
-            "happen to be low do not count for most."
+            f"For the weights, the variances are replaced by {steadied}, so that networks whose "
+            "values happen to be low do not count for most."
         )
         yield "The variance between networks is estimated by restricted maximum likelihood."
 

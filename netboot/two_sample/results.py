@@ -11,8 +11,8 @@ from netboot._util.arrays import Floats, Ints
 from netboot._util.checks import first_few
 from netboot.core.estimate import Estimate
 from netboot.inference.combination import Sum, factor_of, parts_of
-from netboot.inference.comparable import first_with_shared_vertices
-from netboot.inference.record import UNNAMED, Record, names_of
+from netboot.inference.comparable import first_with_shared_vertices, ignore_weights
+from netboot.inference.record import UNNAMED, UNWEIGHTED, Record, names_of
 from netboot.reporting.description import (
     Citations,
     intervals,
@@ -80,18 +80,16 @@ class TwoSampleResults(Results):
     def _factor(self, places: Ints) -> Floats:
         rows = [self._differences[place] for place in places]
         errors, names = np.array([row.se for row in rows]), names_of(rows)
-        if len(rows) == 1:
-            return errors[:, None]
         if not any(map(_is_joint, rows)):
             return np.vstack(
                 [r.factor(pd.Index(r.names).get_indexer(names)) for r in self._records]
             )
-        influences: list[Any] = [row.parts[0][1].influence for row in rows if _is_joint(row)]
-        if len(influences) < len(rows) or any(each is None for each in influences):
+        if not all(map(_is_joint, rows)):
             raise ValueError(
                 f"The correlations between the differences in {first_few(names)} are unknown, "
-                "since not all of them could be paired. Test those one at a time."
+                "since only some of them could be paired. Test the others apart from those."
             )
+        influences: list[Any] = [row.parts[0][1].influence for row in rows]
         return factor_of(np.transpose(influences), errors)
 
     def _more_columns(self) -> dict[str, pd.Series]:
@@ -107,12 +105,7 @@ class TwoSampleResults(Results):
         for letter, info in zip("ab", infos, strict=True):
             facts += [(f"Network {letter}", "unnamed" if info.label == UNNAMED else info.label)]
             facts += network_facts(info.kind, info.n_nodes, info.n_edges)
-        # A paired row's interval rests on neither fit's model, so their checks do not matter.
-        joint = {row.name for row in shown if _is_joint(row)}
-        rows = [
-            [replace(row, check=None) if row.name in joint else row for row in own]
-            for own in self._own_rows(shown)
-        ]
+        rows = self._own_rows(shown)
         warnings = zip(*(warnings_of(own)["warning"] for own in rows), strict=True)
         values = self._own_values.loc[names_of(shown)]
         table = estimates_table(
@@ -128,7 +121,7 @@ class TwoSampleResults(Results):
             f"{level(alpha)} intervals are for the difference in {target_of(infos[0])}.",
             *omissions(self._differences, shown, "summary_frame()"),
         ]
-        if self.paired and (apart := [row.name for row in shown if row.name not in joint]):
+        if self.paired and (apart := [row.name for row in shown if not _is_joint(row)]):
             legend.append(Note("the two estimates are taken to be independent.", tuple(apart)))
         heading = Table.of_facts(facts, "Two-Sample Test")
         return Report(heading, [table], legend, self._notes(rows), speller_of(infos[0]))
@@ -136,40 +129,50 @@ class TwoSampleResults(Results):
     def _paragraphs(self, alpha: float, cite: Citations) -> Iterable[Iterable[str]]:
         infos = [record.info for record in self._records]
         first, second = (network_in_words(i.kind, i.n_nodes, i.n_edges) for i in infos)
+        joint = [each for each in self._differences if _is_joint(each)]
+        apart = [each for each in self._differences if not _is_joint(each)]
         text = [
             f"The first network is {first}; the second is {second}.",
+            *[UNWEIGHTED] * ignore_weights(infos),
             f"The networks are {self._design}.",
+            *stated(infos[0], self._differences, lambda row: row.term.conventions, cite),
             f"The {level(alpha)} confidence intervals are for the first less the second, in "
             f"{target_of(infos[0])}.",
         ]
-        apart = self._own_rows([row for row in self._differences if not _is_joint(row)])
-        if joint := [row.parts[0][1] for row in self._differences if _is_joint(row)]:
-            text.append(
+        if joint:
+            rows = [each.parts[0][1] for each in joint]
+            text += [
                 f"For {terms_in_words(infos[0], joint)}, the difference is treated as one "
-                "statistic of both networks, from which a vertex is deleted at once."
-            )
-            text += stated(infos[0], joint, lambda row: row.procedure, cite)
-            text += intervals(infos[0], joint, alpha, cite)
-        fits = []
-        if apart[0]:
-            text.append(
-                f"For {terms_in_words(infos[0], apart[0])}, the interval combines the two "
-                f"networks' own intervals as independent{cite('zou2008')}."
-            )
-            own = [
-                " ".join(
-                    [
-                        *standard_errors(record, rows, cite),
-                        *intervals(record.info, rows, alpha, cite),
-                        *limits(record.info, rows),
-                    ]
-                )
-                for record, rows in zip(self._records, apart, strict=True)
+                "statistic of both networks, from which a vertex is deleted at once.",
+                *stated(infos[0], rows, lambda row: row.procedure, cite),
+                *intervals(infos[0], rows, alpha, cite),
             ]
-            subjects = ["Each network"] if own[0] == own[1] else ["First network", "Second network"]
-            fits = [[f"{subject}.", words] for subject, words in zip(subjects, own, strict=False)]
+        if apart:
+            text.append(
+                f"For {terms_in_words(infos[0], apart)}, an interval for each network is combined "
+                f"with the other's as independent, by the MOVER method{cite('zou2008')}."
+            )
+            if any(part.shape.df < np.inf for each in apart for _, part in each.parts):
+                text.append(
+                    "Both use the degrees of freedom (Welch's) and the skewness correction of the "
+                    "difference, which follow from the two fits' own."
+                )
         text += ["P-values are two-sided, and invert the intervals."]
+        own = [" ".join(self._of_network(place, alpha, cite)) for place in (0, 1)]
+        subjects = ["Each network"] if own[0] == own[1] else ["First network", "Second network"]
+        fits = [
+            [f"{subject}.", words] for subject, words in zip(subjects, own, strict=False) if words
+        ]
         return [[*text, software(*(info.version for info in infos))], *fits]
+
+    def _of_network(self, place: int, alpha: float, cite: Citations) -> Iterator[str]:
+        """What one fit contributes. To a paired row, that is only its remarks on the network."""
+        record = self._records[place]
+        apart = [each.parts[place][1] for each in self._differences if not _is_joint(each)]
+        if apart:
+            yield from standard_errors(record, apart, cite)
+            yield from intervals(record.info, apart, alpha, cite)
+        yield from limits(record.info, self._own_rows(self._differences)[place])
 
     def _plot_rows(self, rows: Sequence[Estimate], alpha: float, names: Names, ax: Any) -> "Figure":
         info = self._records[0].info
@@ -209,9 +212,16 @@ class TwoSampleResults(Results):
         return "independent"
 
     def _own_rows(self, differences: Sequence[Estimate]) -> list[list[Estimate]]:
-        """Each fit's rows, in the order of these differences."""
+        """Each fit's rows, in the order of these differences.
+
+        A paired difference rests on neither fit's model, so it has no check or replicates.
+        """
+        unused: dict[str, Any] = {"check": None, "replicates": np.empty(0)}
         by_name = ({row.name: row for row in record.select()} for record in self._records)
-        return [[rows[each.name] for each in differences] for rows in by_name]
+        return [
+            [replace(rows[d.name], **unused) if _is_joint(d) else rows[d.name] for d in differences]
+            for rows in by_name
+        ]
 
 
 def _is_joint(difference: Estimate) -> bool:

@@ -188,3 +188,18 @@ def test_terms_that_cannot_be_corrected_are_refused(term):
 def test_a_rate_must_be_a_number():
     with pytest.raises(TypeError, match="false_negative must be a number"):
         nb.NoisyEdgeBootstrap(TRUE, false_positive=0.1, false_negative="0.1")
+
+
+@pytest.mark.parametrize(
+    ("count", "rates", "chance"),
+    [
+        (1, {"false_positive": 0, "false_negative": 0.002}, 1 - 0.998**20),
+        (2, {"false_positive": 0}, 1e-3),  # One miss in ten, twice at one edge and at no other.
+    ],
+)
+def test_one_missed_edge_among_few_is_not_ruled_out(count, rates, chance):
+    true = nx.star_graph(20)
+    seen = nx.restricted_view(true, [], [(0, 1)]).copy()
+    res = fit([seen] * count, "~ edges + degree_variance", **rates)
+    truth = nb.evaluate(true, "~ edges + degree_variance")
+    assert res.t_test((np.eye(2), truth)).pvalue.min() > chance / 10

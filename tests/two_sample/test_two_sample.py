@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import networkx as nx
@@ -267,3 +268,42 @@ def test_summaries_show_only_the_leading_vertices():
     assert summary.tables[1].stubs[0] == (a.params + b.params).idxmax()
     assert "10 largest of 30" in summary.as_csv()
     assert len(nb.compare(a, b).summary().tables) == 1 + 10
+
+
+def test_paired_differences_have_a_joint_covariance():
+    rng, terms = np.random.default_rng(0), ["density", "triangle_density"]
+    pairs = [same_vertices(rng, kept=0.5, n=60) for _ in range(300)]
+    truth = np.corrcoef(
+        [nb.evaluate(a, terms) - nb.evaluate(b, terms) for a, b in pairs], rowvar=False
+    )
+    found = []
+    for pair in pairs[:20]:
+        test = nb.two_sample_test(*(fit(each, terms, method="model-free") for each in pair), True)
+        found.append(test.cov_params().iloc[0, 1] / test.bse.prod())
+    error = np.hypot((1 - truth[0, 1] ** 2) / 300**0.5, stats.sem(found))
+    assert np.mean(found) == pytest.approx(truth[0, 1], abs=4 * error)
+    assert test.wald_test("density = 0").pvalue == pytest.approx(test.pvalues["density"])
+
+
+def test_rows_that_could_not_be_paired_have_no_joint_test_with_the_others():
+    a, b = (
+        fit(nb.simulate.sbm(30, np.full((2, 2), 0.3), rng=0), "density + energy(block)")
+        for _ in "ab"
+    )
+    test = nb.two_sample_test(a, b, paired=True)
+    assert test.t_test("energy(block) = 0").pvalue == 1
+    with pytest.raises(ValueError, match="only some of them could be paired"):
+        test.wald_test(np.eye(2))
+
+
+def test_the_description_gives_the_interval_that_was_used():
+    a, b = (
+        fit(nb.simulate.sbm(40, [[0.3, 0.1], [0.1, 0.3]], rng=s), "homophily(block)")
+        for s in (0, 1)
+    )
+    test = nb.two_sample_test(a, b)
+    df = test.bse.item() ** 4 / sum(
+        e.bse.item() ** 4 / e.record.estimates[0].shape.df for e in (a, b)
+    )
+    assert set(re.findall(r"freedom are (\d+\.\d)", test.describe())) == {f"{df:.1f}"}
+    assert "no association" not in test.describe()
