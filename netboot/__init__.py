@@ -5,17 +5,18 @@ from netboot._util.checks import NetbootWarning
 from netboot.analysis.compare import Comparison, compare
 from netboot.analysis.coverage import coverage_study
 from netboot.analysis.evaluate import evaluate
-from netboot.analysis.network_distances import graph_matching_distance, network_wasserstein
+from netboot.analysis.graph_matching import graph_matching_distance, network_wasserstein
 from netboot.competitors.fitted_bootstraps import HistogramBootstrap, ParametricBootstrap
+from netboot.competitors.local_bootstrap import LocalBootstrap
 from netboot.competitors.projections import (
     EdgeworthExpansion,
     MultiplierBootstrap,
     NetworkJackknife,
 )
-from netboot.competitors.subsampling import SubgraphSamplingBootstrap, SubsamplingBootstrap
+from netboot.competitors.subgraph_sampling import SubgraphSamplingBootstrap
+from netboot.competitors.subsampling import SubsamplingBootstrap
 from netboot.competitors.vertex_bootstraps import (
     EmpiricalGraphonBootstrap,
-    LocalBootstrap,
     VertexBootstrap,
 )
 from netboot.io.read import read_network

@@ -39,7 +39,7 @@ class Comparison(Summarized):
     results : dict
         The fits, by name.
     alpha : float
-        One less the confidence level, unless a method is given another.
+        The significance level, unless a method is given another.
 
     Examples
     --------
@@ -64,7 +64,7 @@ class Comparison(Summarized):
         Parameters
         ----------
         alpha : float, optional
-            One less the confidence level. By default, that given to `compare`.
+            Significance level. By default, that given to `compare`.
 
         Examples
         --------
@@ -88,7 +88,7 @@ class Comparison(Summarized):
         Parameters
         ----------
         alpha : float, optional
-            One less the confidence level. By default, that given to `compare`.
+            Significance level. By default, that given to `compare`.
 
         Examples
         --------
@@ -125,7 +125,9 @@ class Comparison(Summarized):
             legend.append(f"{level(alpha)} intervals are for {next(iter(targets.values()))}.")
         else:
             listed = " ".join(f"{name}: {target}." for name, target in targets.items())
-            notes.append(Note(f"The targets differ, so the intervals are not rivals. {listed}"))
+            notes.append(
+                Note(f"The targets differ, so the intervals answer different questions. {listed}")
+            )
         legend.append("Each fit has its own method's default interval.")
         return Report(None, tables, legend, notes, speller_of(next(iter(infos.values()))))
 
@@ -135,7 +137,7 @@ class Comparison(Summarized):
         Parameters
         ----------
         alpha : float, optional
-            One less the confidence level. By default, that given to `compare`.
+            Significance level. By default, that given to `compare`.
 
         Examples
         --------
@@ -167,7 +169,7 @@ class Comparison(Summarized):
         terms : str or list of str, optional
             The terms to show. At most 24 are.
         alpha : float, optional
-            One less the confidence level.
+            Significance level. By default, that given to `compare`.
         names : "readable" or dict, optional
             As for ``summary().as_latex``.
         ax : Axes or list of Axes, optional
@@ -222,7 +224,7 @@ def compare(results: Any, *more: FitResults, alpha: float = 0.05) -> Comparison:
         The fits: by name in a dict, in a list, or one after another. They may differ in their
         method, their terms and their network.
     alpha : float
-        One less the confidence level.
+        Significance level. The default, 0.05, gives 95% intervals.
 
     Returns
     -------
@@ -257,7 +259,7 @@ def compare(results: Any, *more: FitResults, alpha: float = 0.05) -> Comparison:
 
 
 def _names(fits: Sequence[FitResults]) -> list[str]:
-    """Whichever of the network and the method tell the fits apart."""
+    """Name each fit by its network, its method or both, whichever tells the fits apart."""
     infos = [fit.record.info for fit in fits]
     if len({info.label for info in infos}) == 1:
         return [info.title for info in infos]

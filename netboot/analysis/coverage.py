@@ -63,7 +63,7 @@ def coverage_study(
     n_boot : int
         The number of replicates in each fit.
     alpha : float
-        One less the confidence level.
+        Significance level. The default, 0.05, studies 95% intervals.
     interval : dict, optional
         More arguments for ``conf_int``.
     rng, n_jobs, progress
@@ -76,8 +76,8 @@ def coverage_study(
         ``width`` is the median length over that of a normal interval with the true standard
         deviation, ``true_sd``, and ``se_ratio`` the mean standard error over ``true_sd``.
         ``bias`` is the mean estimate less ``truth``, ``model_free`` the share of fits that fell
-        back, and ``seconds`` the median time of a fit. ``n_trials`` leaves out networks that a
-        method refused, of which a warning tells.
+        back to the jackknife, and ``seconds`` the median time of a fit. ``n_trials`` leaves out
+        the networks that a method refused, and a warning gives their number.
 
     Examples
     --------
@@ -96,7 +96,8 @@ def coverage_study(
     study = _Study(
         generator, statistics, Seed.from_rng(rng), n_boot, {"alpha": alpha, **(interval or {})}
     )
-    # One fit of each comes first, so that a mistake in the call is an error and not a statistic.
+    # Each method is fitted once beforehand, so that a mistake in the call raises its error and is
+    # not counted as a refused network.
     for method in named.values():
         terms = study.fit(method, study.network("trial", 0), 0).params.index
     known = pd.Series(truth, dtype=float)
@@ -162,7 +163,8 @@ class _Study:
         for blocks, index in zip(table, chunk, strict=True):
             network = self.network("trial", index)
             for block, method in zip(blocks, methods, strict=True):
-                network.graph.memo.clear()  # Or one method's time would not include shared work.
+                # Cached counts would make every method after the first look quicker than it is.
+                network.graph.memo.clear()
                 start = time.perf_counter()
                 try:
                     with ignoring_warnings(NetbootWarning):

@@ -50,7 +50,8 @@ def neighbours_by_block(graph: Graph, blocks: Ints) -> sparse.csr_array:
 def histogram_blocks(graph: Graph, k: int, rng: np.random.Generator) -> Ints:
     """k groups of equal size whose densities fit the edges well, by least squares.
 
-    The best fit is intractable. This improves one start from the degrees and one from the spectrum.
+    The best fit is intractable. So pairs of vertices are swapped while that helps, from one start
+    by degree and one by spectral position, and the better result is kept.
     """
     n = graph.n
     slots = np.arange(n) * k // n

@@ -21,13 +21,13 @@ _SMALLEST_MEAN = 1e-9
 class DirichletSampler:
     """Draws positions as Dirichlet(`alpha`) mixtures of some corners, and then edges.
 
-    With `follows`, the origin of a drawn vertex is the observed one whose position is nearest.
+    With `keeps_attributes`, a drawn vertex takes those of the nearest observed position.
     """
 
     embedding: Embedding
     alpha: Floats
     corners: Floats
-    follows: bool = False
+    keeps_attributes: bool = False
 
     @classmethod
     def beta(cls, embedding: Embedding) -> Self:
@@ -43,8 +43,8 @@ class DirichletSampler:
     def simplex(cls, embedding: Embedding) -> Self:
         """Fit mixtures of the origin and of the most extreme positions, by moments.
 
-        Extremes are mostly noise, so the corners then move until the distribution has the
-        positions' own mean and covariance.
+        The most extreme positions are mostly noise, so the corners then move until the
+        distribution has the positions' own mean and covariance.
         """
         positions = embedding.positions
         extremes = positions[linalg.qr(positions.T, mode="r", pivoting=True)[1][: embedding.dim]]
@@ -68,7 +68,7 @@ class DirichletSampler:
     def draw(self, key: np.uint64) -> Draw:
         n = len(self.embedding.positions)
         positions = np.random.default_rng(key).dirichlet(self.alpha, n) @ self.corners
-        origin = self._tree.query(positions)[1] if self.follows else np.arange(n)
+        origin = self._tree.query(positions)[1] if self.keeps_attributes else np.arange(n)
         return Draw(EdgeModel(positions, self.embedding.signs).draw(key), origin)
 
 

@@ -64,7 +64,8 @@ class Expansion:
         sums, squares = u.sum(axis=0), u * u
         total = np.sum(moves * (self.hessian @ moves), axis=0)
         for index, motif in enumerate(self.term.motifs):
-            # Take out what the mean and the single vertices explain of each pair's count.
+            # Hoeffding's second projection is each pair's count less the parts of the mean and of
+            # its two vertices.
             r = motif.order
             of_mean = (sums**2 - squares.sum(axis=0)) * self.totals[index] * r / n
             of_vertices = 2 * (moves[index] * sums - self.shares[index] @ squares)
@@ -93,7 +94,7 @@ def multiplier_deviations(
     width = min(max(_MULTIPLIERS_AT_ONCE // n, 1), _MAX_COLUMNS)
 
     def batch(index: int) -> Floats:
-        # This product has mean, variance and third central moment 1.
+        # The product of these two normals has mean, variance and third central moment 1.
         normal = seed.stream("multipliers", index).normal
         u = normal(1, 2**-0.5, (n, width)) * normal(1, 3**-0.5, (n, width)) - 1
         moves = np.array([influence @ u for influence in influences])
@@ -150,6 +151,6 @@ def _quadratic_form(matrix: Floats | sparse.csr_array, u: Floats) -> Floats:
 
 
 def _of_paths(adjacency: sparse.csr_array, degrees: Ints, u: Floats) -> Floats:
-    # A pair is one of a path's two edges, or its two ends.
+    # Two vertices of a path on three are joined by one of its edges, or are its two ends.
     around = adjacency @ u
     return np.sum(2 * (degrees - 1) * u * around + around**2 - degrees * u**2, axis=0)

@@ -141,7 +141,7 @@ class ParametricBootstrap(_FittedBootstrap):
             )
         fit = DirichletSampler.beta if self.family == "beta" else DirichletSampler.simplex
         has_function = any(term.is_user_function for term in plan.terms)
-        follows = has_function and not self.network.attributes.empty
-        sampler = replace(fit(embed(graph)), follows=follows)
+        keeps_attributes = has_function and not self.network.attributes.empty
+        sampler = replace(fit(embed(graph)), keeps_attributes=keeps_attributes)
         parameters = ", ".join(f"{each:.3g}" for each in sampler.alpha)
         return sampler, f"from {self.family.title()}({parameters}) latent positions"

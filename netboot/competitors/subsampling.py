@@ -1,33 +1,29 @@
-"""Methods that look at parts of the network."""
+"""Lunde and Sarkar's subsampling of the vertices."""
 
 import math
-from dataclasses import replace
-from numbers import Real
-from typing import Any, Literal, cast, get_args
+from dataclasses import dataclass
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from netboot._util.arrays import Ints
 from netboot._util.checks import check_choice, check_integer
 from netboot.competitors.competitor import ResamplingCompetitor, without_unread_values
-from netboot.competitors.sampled_counts import Scheme, sampled_shares, sampled_spread
-from netboot.competitors.vertex_samplers import SubsetSampler
+from netboot.core.draw import Draw
 from netboot.core.estimate import from_replicates
 from netboot.core.plan import Plan
 from netboot.core.term import Term
 from netboot.models.model import Outcome
-from netboot.motifs.motif import components
+from netboot.network.graph import Graph
 from netboot.samplers.replicates import draw_replicates
-from netboot.terms.smooth import CountTerm
-from netboot.variance.count_variance import count_spreads
+from netboot.samplers.sampler import split_size
 
 Subsets = Literal["vertex", "p"]
 
 # In a sparser subsample, edge noise would swamp the variance between vertices, and it does not
 # scale to the whole network at the same rate.
 _MEAN_DEGREE_KEPT = 10
-# A standard error with a larger relative Monte Carlo error than this is flagged as unreliable.
-_MAX_MC_ERROR = 0.2
 
 
 class SubsamplingBootstrap(ResamplingCompetitor):
@@ -114,83 +110,29 @@ class SubsamplingBootstrap(ResamplingCompetitor):
         return self._outcome(plan, estimates, scaling, details=details, notes=notes)
 
 
-class SubgraphSamplingBootstrap(ResamplingCompetitor):
-    """Estimate the variance of subgraph counts from overlapping copies, found by sampling.
+@dataclass(frozen=True)
+class SubsetSampler:
+    """Draws `size` distinct vertices, or keeps each with the chance that gives as many on average.
 
-    `n_boot` is also the number of samples. Their own spread is only the error of counting, so the
-    replicates reweight the vertices' estimated counts, and have the estimated sampling variance.
-
-    Parameters
-    ----------
-    network, statistics, data
-        As for `NetworkBootstrap`.
-    scheme : {"wernicke", "uniform"}
-        Sample connected vertex sets by Wernicke's RAND-ESU, or count in uniform subsets of the
-        vertices. Only the second finds subgraphs that are not connected.
-    fraction : float, optional
-        The share of connected sets, or of vertices, in one sample. By default, about 10,000 sets or
-        one for every 20 edges, whichever is more; or a quarter of the vertices.
-
-    References
-    ----------
-    Bhattacharyya, S. and Bickel, P. J. (2015). Subsampling bootstrap of count features of networks.
-    Annals of Statistics 43(6).
-
-    Examples
-    --------
-    >>> import netboot as nb
-    >>> model = nb.SubgraphSamplingBootstrap(nb.simulate.rdpg(100, rng=0), "~ subgraph('C4')")
-    >>> model.fit(rng=0).methods.tolist()
-    ['subgraph sampling']
+    A random size is redrawn until it is at least `smallest`, and leaves some vertex out. Two
+    modes divide it as they do the whole.
     """
 
-    title = "Subgraph Sampling Bootstrap"
-    method = "subgraph sampling"
-    scope = "functions of subgraph counts"
+    graph: Graph
+    size: int
+    is_random: bool = False
+    smallest: int = 2
 
-    def __init__(
-        self,
-        network: Any,
-        statistics: Any = None,
-        data: pd.DataFrame | None = None,
-        *,
-        scheme: Scheme = "wernicke",
-        fraction: float | None = None,
-    ) -> None:
-        super().__init__(network, statistics, data)
-        check_choice("scheme", scheme, get_args(Scheme))
-        if not (fraction is None or (isinstance(fraction, Real) and 0 < fraction <= 1)):
-            raise ValueError(f"fraction must be above 0 and at most 1; got {fraction!r}.")
-        self.scheme, self.fraction = scheme, fraction and float(fraction)
-        for term in cast(list[CountTerm], self.terms):
-            is_split = any(len(components(range(m.order), m.edges)) > 1 for m in term.motifs)
-            if is_split and scheme == "wernicke":
-                raise ValueError(
-                    f"{term.name} involves a subgraph that is not connected, which Wernicke's "
-                    "sampling cannot find. Use scheme='uniform'."
-                )
-
-    @classmethod
-    def supports(cls, term: Term) -> bool:
-        return super().supports(term) and isinstance(term, CountTerm) and not term.needs_origin
-
-    def _resample(self, plan: Plan) -> Outcome:
-        terms = cast(list[CountTerm], plan.terms)
-        motifs = sorted({motif for term in terms for motif in term.motifs})
-        shares = sampled_shares(plan, motifs, self.scheme, self.fraction)
-        overlaps, loadings = count_spreads(plan, terms)
-        estimates = []
-        for term in terms:
-            spread = sampled_spread(plan, term, shares, overlaps[term.name])
-            traits = term.traits
-            if spread.mc_error > _MAX_MC_ERROR:
-                caveat = "the samples hold too few copies; raise fraction or n_boot"
-                traits = replace(traits, caveat=caveat)
-            estimates.append(spread.estimate(plan, traits, term.name, self.method))
-        sampled = "connected vertex sets" if self.scheme == "wernicke" else "the vertices"
-        details = [f"Variances come from overlapping copies, in samples of {sampled}."]
-        settings = {"scheme": self.scheme}
-        exact = "The part from copies that share several vertices is taken from the whole network."
-        return self._outcome(
-            plan, estimates, exact, loadings=loadings, details=details, settings=settings
+    def vertices(self, key: np.uint64) -> Ints:
+        n, generator = self.graph.n, np.random.default_rng(key)
+        size = 0 if self.is_random else self.size
+        while self.is_random and not self.smallest <= size < n:
+            size = generator.binomial(n, self.size / n)
+        parts = zip(self.graph.strata, split_size(self.graph, size), strict=True)
+        return np.concatenate(
+            [own[generator.choice(len(own), count, replace=False)] for own, count in parts]
         )
+
+    def draw(self, key: np.uint64) -> Draw:
+        vertices = self.vertices(key)
+        return Draw(self.graph.induced(vertices), vertices)

@@ -1,21 +1,18 @@
-"""Bootstraps that resample the vertices, and fit no model."""
+"""Bootstraps that resample the vertices, and keep the observed edges between them."""
 
-import math
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from netboot._util.checks import check_integer
+from netboot._util.arrays import Ints
 from netboot.competitors.competitor import SamplerBootstrap
-from netboot.competitors.local_sampler import (
-    MAX_VERTICES,
-    MatrixSampler,
-    nearest_vertices,
-    smoothed,
-)
-from netboot.competitors.vertex_samplers import CopySampler
+from netboot.core.draw import Draw
 from netboot.core.plan import Plan
-from netboot.samplers.sampler import Sampler
+from netboot.network.graph import Graph
+from netboot.network.incidence import reverse_arcs
+from netboot.samplers.sampler import Sampler, resample_strata
 
 
 class EmpiricalGraphonBootstrap(SamplerBootstrap):
@@ -86,58 +83,57 @@ class VertexBootstrap(SamplerBootstrap):
         return CopySampler(graph, graph.skeleton.density), description
 
 
-class LocalBootstrap(SamplerBootstrap):
-    """Resample the vertices, and join two as often as the vertices most like them are joined.
+@dataclass(frozen=True)
+class CopySampler:
+    """Draws vertices with replacement. Two copies of one are joined with `twin_chance`.
 
-    It compares all pairs of vertices, so it takes at most 10,000.
-
-    Parameters
-    ----------
-    network, statistics, data
-        As for `NetworkBootstrap`.
-    n_neighbors : int, optional
-        How many vertices count as like each one, itself included. By default √(n log n), as
-        published. One gives the empirical graphon, and n an Erdős–Rényi graph. Smoothing shrinks
-        the differences between vertices, so fewer give larger, and usually truer, standard errors.
-
-    References
-    ----------
-    Zu, T. and Qin, Y. (2025). Local bootstrap for network data. Biometrika 112(1).
-
-    Examples
-    --------
-    >>> import netboot as nb
-    >>> nb.LocalBootstrap(nb.simulate.rdpg(100, rng=0)).n_neighbors
-    22
+    Joined copies take what a random joined pair has: one arc or two, weights and attributes.
     """
 
-    title = "Local Bootstrap"
-    method = "local"
+    graph: Graph
+    twin_chance: float
 
-    def __init__(
-        self,
-        network: Any,
-        statistics: Any = None,
-        data: pd.DataFrame | None = None,
-        *,
-        n_neighbors: int | None = None,
-    ) -> None:
-        super().__init__(network, statistics, data)
-        n = self.network.n_nodes
-        if n > MAX_VERTICES:
-            raise ValueError(
-                f"LocalBootstrap compares all pairs of vertices, so it takes at most "
-                f"{MAX_VERTICES:,}, and this network has {n:,}. Use NetworkBootstrap or "
-                "HistogramBootstrap."
-            )
-        if n_neighbors is None:
-            n_neighbors = math.ceil(math.sqrt(n * math.log(n)))
-        self.n_neighbors = check_integer("n_neighbors", n_neighbors)
-        if self.n_neighbors > n:
-            raise ValueError(f"n_neighbors must be at most the {n} vertices; got {n_neighbors}.")
+    def draw(self, key: np.uint64) -> Draw:
+        origin = resample_strata(key, self.graph, self.graph.n)
+        copied = self.graph.copied(origin)
+        if self.twin_chance:
+            twins, generator = _twins(origin), np.random.default_rng(key)
+            joined = twins[:, generator.random(twins.shape[1]) < self.twin_chance]
+            copied = self._with_edges(copied, *self._like_observed(joined, generator))
+        return Draw(copied, origin)
 
-    def _sampler(self, plan: Plan) -> tuple[Sampler, str]:
-        graph = plan.observed.graph
-        nearest = nearest_vertices(graph, self.n_neighbors, plan.seed.stream("ties"))
-        description = f"from edge probabilities averaged over {self.n_neighbors} similar vertices"
-        return MatrixSampler(smoothed(graph, nearest)), description
+    @cached_property
+    def _pairs(self) -> Ints:
+        """One arc of each joined pair."""
+        return np.flatnonzero(reverse_arcs(self.graph) < np.arange(self.graph.n_edges))
+
+    def _like_observed(self, pairs: Ints, generator: np.random.Generator) -> tuple[Ints, Ints]:
+        """The edges or arcs of these pairs, and the observed one that each stands for."""
+        if not self.graph.directed:
+            return pairs, generator.integers(self.graph.n_edges, size=pairs.shape[1:])
+        pairs = generator.permuted(pairs, axis=0)
+        donors = generator.choice(self._pairs, pairs.shape[1])
+        mates = reverse_arcs(self.graph)[donors]
+        return np.hstack([pairs, pairs[::-1, mates >= 0]]), np.r_[donors, mates[mates >= 0]]
+
+    def _with_edges(self, graph: Graph, edges: Ints, donors: Ints) -> Graph:
+        edges, observed = np.hstack([graph.edges, edges]), self.graph
+        joined = Graph(
+            graph.n, directed=graph.directed, weight_name=graph.weight_name, edges=tuple(edges)
+        )
+        if observed.weights is not None:
+            joined.weights = np.r_[graph.weights, observed.weights[donors]]
+        if observed.edge_data is not None:
+            joined.edge_data = pd.concat([graph.edge_data, observed.edge_data.take(donors)])
+        return joined
+
+
+def _twins(origin: Ints) -> Ints:
+    """Each pair of places that hold the same vertex, in a column."""
+    places = np.argsort(origin, kind="stable").astype(np.int32)
+    ranked = origin[places]
+    pairs = [np.empty((2, 0), np.int32)]
+    for gap in range(1, np.bincount(origin).max()):
+        same = np.flatnonzero(ranked[gap:] == ranked[:-gap])
+        pairs.append(np.array([places[same], places[same + gap]]))
+    return np.hstack(pairs)

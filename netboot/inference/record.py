@@ -19,7 +19,7 @@ UNWEIGHTED = "Edge weights were not used."
 
 
 def package_version() -> str:
-    """The package's root is loaded before any of its modules, none of which may import it."""
+    """Looked up at run time, since importing the package's root from here would be circular."""
     return sys.modules["netboot"].__version__
 
 
@@ -37,7 +37,7 @@ class FitInfo:
     settings : the method's options, as plain values.
     details : sentences on how the method worked.
     notes : sentences on what the reader may need to act on.
-    theory_notes : for the diagnostics, where the theory does not reach.
+    theory_notes : sentences for the diagnostics, on terms that the limit theorems do not cover.
     """
 
     title: str
@@ -78,7 +78,7 @@ class Record:
 
     Attributes
     ----------
-    loadings : a matrix F, with the estimates' correlation in FᵀF. By default, the replicates.
+    loadings : a matrix whose columns have the estimates' correlations. By default, the replicates.
     diagnostics : what the model says of its fit, or functions that compute that on first use.
     unsaved : the diagnostics that a file left out, since nobody had asked for them.
     """
@@ -149,7 +149,7 @@ def names_of(estimates: Sequence[Estimate]) -> list[str]:
 
 
 def column_of(estimates: Sequence[Estimate], of: Callable[[Estimate], Any]) -> np.ndarray:
-    """Something of each estimate, with an entry for each row."""
+    """A function's value for each estimate, in an array with an entry for each row."""
     return np.concatenate([np.broadcast_to(of(each), len(each.names)) for each in estimates])
 
 

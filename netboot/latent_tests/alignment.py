@@ -1,12 +1,13 @@
 """Align two samples of latent positions, and test whether they have one law.
 
 A network fixes its positions only up to a map that keeps the signed inner product, and sparsity
-adds a scale. The distance here is the MMD at the best such map. Minimising makes it smaller than
-a plain permutation test expects, in two ways, and the permutations repeat both:
+adds a scale. The distance here is the MMD at the best such map. (MMD is the maximum mean
+discrepancy.) Minimising makes it smaller than a plain permutation test expects, in two ways, and
+the permutations must repeat both:
 
 - Locally, the map absorbs part of any difference. Those directions are projected out.
-- Globally, the best of several local optima wins, as when two blocks could be swapped. Only the
-  permutations that would pick the same winner count.
+- Globally, the best of several local optima wins, as when two blocks could be swapped. So the
+  test is conditional: it counts only the permutations that would pick the same winner.
 """
 
 from collections.abc import Iterator
@@ -100,7 +101,10 @@ def _generators(signs: Floats) -> Floats:
 
 
 def _starts(signs: Floats, rng: np.random.Generator) -> Iterator[Floats]:
-    """Sign flips for distinct eigenvalues, and rotations for close ones. Both keep axis 0."""
+    """Maps to search from, all of which keep the first axis.
+
+    An embedding is unique up to sign flips if its eigenvalues differ, and up to rotations if not.
+    """
     flips = np.array(list(product([1.0, -1.0], repeat=len(signs) - 1)))
     for flip in rng.permutation(flips)[:_MAX_STARTS]:
         yield np.diag([1.0, *flip])
@@ -153,7 +157,7 @@ def _permutation_test(
     n_permutations: int,
     rng: np.random.Generator,
 ) -> tuple[float, float]:
-    """Relabel the pooled vertices, given how the chosen alignment ranks against each rival."""
+    """The statistic and its p-value, given how the chosen alignment ranks against each rival."""
     n = len(own.moved)
 
     def split(in_first: Flags) -> tuple[Floats, Floats]:

@@ -34,7 +34,8 @@ def embed_alike(
     graphs: list[Graph], dim: int | str, rng: np.random.Generator
 ) -> tuple[list[Floats], Floats]:
     """Positions with as many dimensions of each sign as any graph needs, and those signs."""
-    # Unweighted, the noise among high degrees can hide a small block in one graph and not another.
+    # The matrices are scaled by the degrees. Otherwise the noise among vertices of high degree
+    # could hide a small block in one graph and not in the other.
     scales = [1.0 / np.sqrt(graph.degrees + graph.degrees.mean()) for graph in graphs]
     matrices = [
         replace(GraphMatrix.augmented(graph), scale=scale)

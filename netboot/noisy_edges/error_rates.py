@@ -89,8 +89,8 @@ class ErrorModel:
     def df(self) -> float:
         """The degrees of freedom of a variance that rests on the estimated rates.
 
-        Each pair with conflicting reports is one sighting of an error. A consensus is wrong when
-        half the reports are, so its variance goes as that power of the rates.
+        The rates rest on a Poisson count of the pairs with conflicting reports. A consensus is
+        wrong when half the reports are, so its variance goes as that power of the rates.
         """
         if not self.n_unknown:
             return math.inf
@@ -227,12 +227,15 @@ class ErrorModel:
         return self._slopes(lambda tallies: self._chances(self._solve(tallies)))
 
     def _slopes(self, function: Callable[[Any], Any]) -> Floats:
-        """A column for each tally."""
+        """The derivatives in each tally, a column for each, by the complex-step method."""
         stepped = self.tallies + 1j * _COMPLEX_STEP * np.eye(self.count + 1)
         return np.transpose([np.imag(function(each)) for each in stepped]) / _COMPLEX_STEP
 
     def _errors_of(self, function: Callable[[Any], Any]) -> Floats:
-        """One pair more in each tally keeps a kind of error that was not seen from being sure."""
+        """Standard errors of a function of the tallies, by the delta method.
+
+        Each tally's variance is raised by one, so that a count of zero is not taken as exact.
+        """
         slopes = self._slopes(function)
         return np.sqrt(np.diag(slopes @ (sum(self._spreads) + np.eye(self.count + 1)) @ slopes.T))
 

@@ -13,17 +13,11 @@ from netboot.core.draw import Draw, Size
 from netboot.core.plan import Plan
 from netboot.inference.combination import root_of
 from netboot.motifs.motif import EDGE, K3, Motif
-from netboot.motifs.workload import check_replicates_affordable
-from netboot.network.graph import Graph
+from netboot.noisy_edges.added_noise import extrapolated_variances, simulated_moves
 from netboot.noisy_edges.error_rates import ErrorModel, Measurements
-from netboot.noisy_edges.misreported import Misreports
-from netboot.noisy_edges.true_densities import LARGEST_EXACT_ORDER, Rates, TrueDensities, parts_of
+from netboot.noisy_edges.true_densities import LARGEST_EXACT_ORDER, Rates, TrueDensities
 from netboot.terms.smooth import CountTerm
 
-# Draws add this share of the errors' variance. Less would leave a draw too few errors, and more
-# would lengthen the extrapolation.
-_ADDED_NOISE = 0.5
-_MIN_QUARTETS = 25
 _NORMAL_DRAWS = 2000
 
 
@@ -37,9 +31,10 @@ class Correction:
 
     @classmethod
     def best(cls, measurements: Measurements, model: ErrorModel) -> Self:
-        """Take the consensus that pins down the numbers of edges and triangles most closely.
+        """Choose the number of votes that gives the edges and triangles the least variance.
 
-        One pilot estimate of the true network judges them all, so that chance plays little part.
+        All the variances use one pilot estimate of the true network, so that the choice does not
+        favour a consensus whose own estimate is small by chance.
         """
         majority = model.count // 2 + 1
         pilot = TrueDensities(measurements.consensus(majority), model.consensus_rates(majority))
@@ -67,16 +62,16 @@ class Correction:
         """That of the terms, and the relative Monte Carlo error of each standard error."""
         motifs = sorted({motif for term in terms for motif in term.motifs})
         slopes = np.array([self._slopes(term, motifs) for term in terms])
-        known, views, unsure = self._at_known_rates(plan, motifs, slopes, terms)
+        known, of_densities, mc_variances = self._at_known_rates(plan, motifs, slopes, terms)
         of_rates = _of_rates(self.densities, motifs, self.shift_covariance)
         total = known + slopes @ of_rates @ slopes.T
         floors = [self._least_variance(motifs, row) for row in slopes]
         np.fill_diagonal(total, np.maximum(total.diagonal(), floors))
         widenings = [
-            self._widening(term, motifs, view + of_rates)
-            for term, view in zip(terms, views, strict=True)
+            self._widening(term, motifs, own + of_rates)
+            for term, own in zip(terms, of_densities, strict=True)
         ]
-        mc_errors = np.nan_to_num(np.sqrt(unsure) / (2 * total.diagonal()), posinf=0)
+        mc_errors = np.nan_to_num(np.sqrt(mc_variances) / (2 * total.diagonal()), posinf=0)
         return total * np.outer(widenings, widenings), mc_errors
 
     def df(self, term: CountTerm, se: float) -> float:
@@ -102,9 +97,10 @@ class Correction:
     def _at_known_rates(
         self, plan: Plan, motifs: Sequence[Motif], slopes: Floats, terms: Sequence[CountTerm]
     ) -> tuple[Floats, list[Floats], Floats]:
-        """The terms' covariance, each term's view of the densities', and Monte Carlo variances.
+        """The terms' covariance if the rates were known, and two things for each term.
 
-        A term of small motifs keeps its exact variance, whatever else is drawn.
+        Those are the covariance of the motifs' densities that matches its variance, and the Monte
+        Carlo variance of that variance. A term of small motifs keeps its exact variance.
         """
         small = [motif for motif in motifs if motif.order <= LARGEST_EXACT_ORDER]
         exact = _exact(self.densities, small, self.densities.rates)
@@ -113,18 +109,20 @@ class Correction:
         if small == motifs:
             return known, [exact] * len(terms), np.zeros(len(terms))
 
-        moves = _simulated(plan, self.densities, motifs)
+        moves = simulated_moves(plan, self.densities, motifs)
         rows = moves.reshape(-1, len(motifs))
         drawn = rows.T @ rows / len(rows)
-        variances, unsure = _extrapolated(moves @ slopes.T)
+        variances, mc_variances = extrapolated_variances(moves @ slopes.T)
         is_exact = np.array([{*term.motifs} <= {*small} for term in terms])
         variances = np.where(is_exact, known.diagonal().clip(0), variances)
         inflated = slopes @ drawn @ slopes.T
         shares = np.nan_to_num(variances / inflated.diagonal().clip(0), posinf=0)
         known = inflated * np.sqrt(np.outer(shares, shares))
         np.fill_diagonal(known, variances)
-        views = [exact if own else s * drawn for own, s in zip(is_exact, shares, strict=True)]
-        return known, views, unsure * ~is_exact
+        of_densities = [
+            exact if own else s * drawn for own, s in zip(is_exact, shares, strict=True)
+        ]
+        return known, of_densities, mc_variances * ~is_exact
 
     @property
     def _size(self) -> Size:
@@ -142,7 +140,7 @@ class Correction:
         return own @ np.eye(len(motifs))[[motifs.index(motif) for motif in term.motifs]]
 
     def _widening(self, term: CountTerm, motifs: Sequence[Motif], covariance: Floats) -> float:
-        """How much wider the term's central 95% is than its tangent's, under normal counts.
+        """The term's central 95% range over that of its linearisation, if counts are normal.
 
         It matters for a ratio whose denominator is uncertain, where it does the work of Fieller's
         interval.
@@ -161,9 +159,9 @@ class Correction:
         return max(wide / narrow, 1.0) if narrow else 1.0
 
     def _least_variance(self, motifs: Sequence[Motif], slopes: Floats) -> float:
-        """The part that errors on all edges of one copy give, for the term's largest motif.
+        """The highest-order term of Hoeffding's decomposition, for the term's largest motif.
 
-        The unbiased variance is a difference, which a tiny network can push below this.
+        It is a lower bound. The unbiased variance is a difference, and can fall below it by chance.
         """
         sizes = [len(m.edges) * bool(slope) for m, slope in zip(motifs, slopes, strict=True)]
         place, (absent, present) = int(np.argmax(sizes)), self.densities.rates.variances
@@ -184,41 +182,3 @@ def _exact(densities: TrueDensities, motifs: Sequence[Motif], rates: Rates) -> F
 def _of_rates(densities: TrueDensities, motifs: Sequence[Motif], shifts: Floats) -> Floats:
     slopes = np.array([densities.slopes(motif) for motif in motifs])
     return slopes @ shifts @ slopes.T
-
-
-def _simulated(plan: Plan, densities: TrueDensities, motifs: Sequence[Motif]) -> Floats:
-    """How far further errors move each density: an array of quartets × 4 × motifs."""
-    graph, rates, seed = densities.graph, densities.rates, plan.seed
-    n_quartets = max(plan.n_boot // 4, _MIN_QUARTETS)
-    counted = {part for motif in motifs for part in parts_of(motif) if part}
-    way_out = f"keep to subgraphs of {LARGEST_EXACT_ORDER} vertices, for which none are drawn"
-    check_replicates_affordable(graph, counted, 4 * n_quartets, way_out)
-    sampler = Misreports.mimicking(graph, rates, _ADDED_NOISE)
-    # Errors on top of errors are errors again, at these rates.
-    compounded = Rates(*np.multiply(rates, sampler.rates.contrast) + sampler.rates)
-    centre = np.array([densities.of(motif) for motif in motifs])
-
-    def moves(drawn: Graph) -> Floats:
-        corrected = TrueDensities(drawn, compounded)
-        return [corrected.of(motif) for motif in motifs] - centre
-
-    def job(chunk: range) -> Floats:
-        return np.array([[*map(moves, sampler.quartet(key))] for key in seed.keys(chunk)])
-
-    return plan.runner.run(job, range(n_quartets), "replicates") / math.sqrt(_ADDED_NOISE)
-
-
-def _extrapolated(moves: Floats) -> tuple[Floats, Floats]:
-    """Each term's variance, and the Monte Carlo variance of that.
-
-    Added errors also combine with those in the data, so their effect is too large. The variance
-    for each unit of added noise is a polynomial in that noise, and is unbiased at -1 unit. A
-    quartet's contrast shows how much lower it is at half the noise, and a ratio carries that on.
-    """
-    whole = np.mean(moves**2, axis=1)
-    joint = (moves[:, :2].sum(axis=1) - moves[:, 2:].sum(axis=1)) ** 2 / 4
-    mean, steps = whole.mean(axis=0), (1 + _ADDED_NOISE) / (_ADDED_NOISE / 2)
-    halved = np.maximum(mean - joint.mean(axis=0), mean / 2)
-    variances = np.nan_to_num(mean * (halved / mean) ** steps)
-    influence = np.nan_to_num((1 - steps) * whole / mean + steps * (whole - joint) / halved)
-    return variances, variances**2 * influence.var(axis=0) / len(moves)

@@ -37,7 +37,7 @@ class Rates(NamedTuple):
 
     @property
     def variances(self) -> tuple[float, float]:
-        """Those of Z, at a non-edge and at an edge. An estimated rate below zero counts as zero."""
+        """The variances of Z at a non-edge and at an edge. A negative rate counts as zero."""
         absent, present = (max(rate * (1 - rate), 0.0) / self.contrast**2 for rate in self)
         return absent, present
 
@@ -67,7 +67,7 @@ class TrueDensities:
         return sum(ways * self.of(part) for part, ways in lesser) - at_edges, at_edges
 
     def covariance(self, a: Motif, b: Motif, rates: Rates) -> float:
-        """That of two small motifs' estimates, if this network is measured with these rates."""
+        """The covariance of two small motifs' estimates, under errors at these rates."""
         n, (absent, present) = self.graph.n, rates.variances
         total = 0.0
         for (order, n_shared, n_dropped, part), ways in _overlaps(a, b).items():

@@ -70,7 +70,7 @@ class _Relabelled:
 
 @dataclass(frozen=True, eq=False)
 class _WithEdgeValues:
-    """Deals the observed weights and edge attributes out to another sampler's edges at random."""
+    """Permutes the observed weights and edge attributes over another sampler's edges."""
 
     graph: Graph
     sampler: Sampler

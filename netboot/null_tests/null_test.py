@@ -92,7 +92,8 @@ def null_test(
             return np.where(np.isinf(table), np.nan, table)
 
         table = runner.run(job, range(n_draws), "draws", all(t.releases_gil for t in terms))
-        # Some terms take a short cut on drawn networks. The comparison must take the same one.
+        # Some terms are approximated on drawn networks, such as by sampling the sources of paths.
+        # The observed value is compared with them under the same approximation.
         compared = params.to_numpy(copy=True)
         if built_in := [term for term in terms if not term.is_user_function]:
             compared[params.index.get_indexer(rows_of(built_in))] = _values(built_in, Draw(graph))

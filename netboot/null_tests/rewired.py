@@ -13,11 +13,12 @@ from netboot.core.draw import Draw
 from netboot.network.dyad_index import on_same_vertices, pair_numbers, pairs_at
 from netboot.network.graph import Graph
 
-# A swap moves two edges. After five for each edge, one edge in e¹⁰ has never moved.
+# A swap moves two edges, so after five swaps for each edge only a share exp(-10) has never moved.
 _SWAPS_PER_EDGE = 5
 _MIN_STEPS, _MAX_STEPS_PER_EDGE = 500, 100
 _STEPS_PER_CALL = 2_000_000
-# A hash table with few empty slots is slow, and a bit matrix far larger than it is slower still.
+# Edges are looked up in a bit matrix while that is small enough, and otherwise in a hash table,
+# which is quick only while most of its slots are empty.
 _SLOTS_PER_EDGE, _MAX_WORDS_PER_EDGE, _MAX_WORDS = 4, 64, 2**22
 
 
@@ -52,13 +53,15 @@ class RewiredSampler:
             n_swaps = observed._walk(trial_key)[2]
             wanted = _SWAPS_PER_EDGE * len(observed.ends) * observed.n_steps // max(n_swaps, 1)
             n_steps = max(min(wanted, _MAX_STEPS_PER_EDGE * len(observed.ends)), _MIN_STEPS)
-        # The order of the two kinds of move must read the same backwards.
+        # The chain must be reversible, so its sequence of swaps and reversals of 3-cycles must read
+        # the same backwards.
         observed = replace(observed, n_steps=n_steps | (rewiring.CYCLE_PERIOD - 1))
         ends, table, _ = observed._walk(start_key)
         return replace(observed, ends=ends, table=table)
 
     @classmethod
     def _at(cls, graph: Graph) -> Self:
+        """A sampler whose start is the graph itself."""
         # Most swaps fail in a dense graph. Its complement has fixed degrees too, and is sparse.
         numbers = pair_numbers(graph)
         if is_complement := 2 * graph.n_edges > graph.n_pairs:

@@ -1,4 +1,4 @@
-"""The design matrix of a formula in the columns of a table. Patsy codes it; nothing is run."""
+"""The design matrix of a formula in the columns of a table. The formula is never run."""
 
 import ast
 from typing import Any

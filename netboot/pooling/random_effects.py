@@ -70,6 +70,7 @@ def variances_by_size(variances: Floats, sizes: Floats) -> Floats:
     A network whose value happens to be low has a low standard error too. Weighted by their own
     variances, such networks would count for most, and pull the mean down.
     """
+    # The variance is c / sizeᵖ, where p is a ridge estimate on the log scale that is shrunk to 1.
     is_known, power = variances > 0, 1.0
     if is_known.sum() > 2:
         x, y = np.log(sizes[is_known]), np.log((variances * sizes)[is_known])
@@ -101,11 +102,12 @@ class _Weighted:
 
 
 def _reml(design: Floats, values: Floats, variances: Floats) -> float:
+    """The variance between networks that maximises the restricted likelihood."""
     basis = np.linalg.qr(design)[0]
     residuals = values - basis @ (basis.T @ values)
     if not variances.all():
         return float(residuals @ residuals) / (design.shape[0] - design.shape[1])
-    # The likelihood can have two peaks, so a grid closes in on the higher one.
+    # The likelihood can have two peaks, so ever finer grids search for the higher one.
     low, high = 0.0, 2 * float(np.linalg.norm(residuals))
     for _ in range(_GRIDS):
         taus = np.linspace(low, high, _GRID_POINTS)

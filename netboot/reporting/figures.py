@@ -18,7 +18,7 @@ GREY = "#999999"
 MAX_PANELS = 24
 
 _MAX_BINS = 30
-# Values this close, beside their size, are equal but for rounding.
+# Values with a smaller relative difference than this are equal but for rounding.
 TIE = 1e-9
 
 
@@ -50,7 +50,8 @@ def panels(
         axis.ticklabel_format(scilimits=(-3, 5), useMathText=True)
         axis.locator_params(nbins=5, min_n_ticks=3)
     if "inline" in pyplot.get_backend():
-        pyplot.close(figure)  # Or a notebook would show it twice: as new, and as the cell's value.
+        # Otherwise a notebook would show it twice: as a new figure, and as the cell's value.
+        pyplot.close(figure)
     return figure, list(grid.flat[:count])
 
 
@@ -68,7 +69,7 @@ def caption(axis: Any, text: str) -> None:
 
 
 def add_legend(axis: Any, ax: Any) -> None:
-    """Above a new figure, or within the user's axis, since the rest of that figure is theirs."""
+    """Put it above a new figure, or inside the user's axis so as to leave their figure alone."""
     if ax is not None:
         axis.legend(fontsize="small")
     else:
@@ -109,7 +110,8 @@ def draw_histogram(axis: Any, values: Floats, label: str, observed: float, name:
     axis.axvline(observed, color="black", label="Observed")
     axis.set_xlabel(literal(name))
     if edges[1] - edges[0] > 0.9 * axis.dataLim.width:
-        axis.margins(x=4)  # Or a constant would fill the panel, and look like a wide spread.
+        # A single bar would otherwise fill the panel, and look like a wide spread.
+        axis.margins(x=4)
 
 
 def label_histograms(axes: Sequence[Any], ax: Any, counted: str, n_rows: int) -> None:
@@ -125,12 +127,12 @@ def label_histograms(axes: Sequence[Any], ax: Any, counted: str, n_rows: int) ->
 
 
 def _bin_edges(values: Floats) -> Floats:
-    """Whole numbers of steps wide, since counts and their ratios lie on a grid."""
+    """Bins that hold equally many points of the grid on which counts and their ratios lie."""
     if not len(values):
         return np.array([0.0, 1.0])
     size, gaps = abs(values).max() or 1.0, np.diff(np.sort(values))
     gaps = gaps[gaps > TIE * size]
-    # The usual gap, and not the least: values that were cut off at a bound lie off the grid.
+    # The step is the median gap, not the least, since values cut off at a bound lie off the grid.
     step = np.quantile(gaps, 0.5, method="lower") if len(gaps) else size / 50
     width = step * max(np.ceil(np.ptp(values) / step / _MAX_BINS), 1)
     return np.arange(values.min() - step / 2, values.max() + width, width)

@@ -17,14 +17,15 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MAX_ROWS = 20
-# Beside a row that reaches this many times further from zero, one would shrink to a dot.
+# Rows whose sizes differ by more than this factor get separate axes, or the smaller row's interval
+# would shrink to a dot.
 _WIDEST_RATIO = 15
 
 
 def plot_forest(
     rows: Sequence[Estimate], info: FitInfo, alpha: float, label: str, rename: Speller, ax: Any
 ) -> "Figure":
-    """A panel for each group of comparable rows. One axis of the user's takes them all."""
+    """A panel for each group of comparable rows. If the user passes one axis, it takes them all."""
     shown, totals = leading(rows, _MAX_ROWS), Counter(row.term.name for row in rows)
     frame = frame_of(shown, alpha)
     groups = [shown] if np.size(ax) == 1 and ax is not None else _comparable(shown, info)
@@ -44,7 +45,7 @@ def plot_forest(
 
 
 def scales_of(rows: Sequence[Estimate], info: FitInfo) -> dict[str, Hashable]:
-    """For each row, something that it has in common with those that are measured alike.
+    """For each row, a key that it shares with the rows that are measured in the same units.
 
     It is None for shares and for slopes, which are comparable only if they are of like size.
     """
@@ -79,7 +80,7 @@ def _scale(row: Estimate, info: FitInfo) -> Hashable:
         return "association"
     if (support.lower, support.upper) == (0, 1):
         return None
-    # These take their units from an argument.
+    # The two exceptions take their units from an argument, so their rows share no scale.
     if function in TERMS and function not in ("absdiff", "degree_moment"):
         return function, "weighted=True" in row.name
     return row.name

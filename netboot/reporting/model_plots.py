@@ -158,11 +158,11 @@ class ModelPlots:
         for axis, name in zip(axes, names, strict=True):
             table, (xlabel, ylabel) = gof.loc[name], _GOF_AXES[name]
             axis.locator_params(axis="x", integer=True)
-            if name == "weight":  # Tenths of the edges, which are evenly spaced only in rank.
+            if name == "weight":  # These are deciles, which are evenly spaced only in rank.
                 axis.set_xticks(range(len(table)), [f"{each:.3g}" for each in table.index])
                 axis.tick_params(axis="x", labelrotation=90)
                 table = table.reset_index(drop=True)
-            # A few hubs would squeeze everything else into the first inch.
+            # The last 1% is cut off, or a few hubs would squeeze the rest against the axis.
             shares = table[["observed", "mean"]]
             table = table.iloc[: (shares.cumsum() < 0.99 * shares.sum()).any(axis=1).sum() + 2]
             band = table.index, table["lower"], table["upper"]

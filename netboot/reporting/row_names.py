@@ -129,7 +129,7 @@ def _with_key(words: str, key: str | None) -> str:
 
 
 def _arguments(match: re.Match[str]) -> list[str] | None:
-    """They are only parsed, never run. None unless all are plain values."""
+    """A term's arguments in words, or None unless all are literals. They are never run."""
     try:
         call = ast.parse(f"f{match['call'] or '()'}", mode="eval").body
         if not isinstance(call, ast.Call):

@@ -1,4 +1,4 @@
-"""The rows of a fit that a table or a figure shows, and what both need to know of them."""
+"""Which rows a table or a figure shows, and their numbers."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -39,12 +39,13 @@ def leading(rows: Sequence[Estimate], most: int) -> list[Estimate]:
 
 
 def shown_in_summary(rows: Sequence[Estimate]) -> list[Estimate]:
-    """The rows without those of the vertices that do not lead."""
+    """All the rows, except that a per-vertex term keeps only its leading vertices."""
     of_vertices = leading([row for row in rows if row.term.per_vertex], MAX_VERTICES_SHOWN)
     return [row for row in rows if not row.term.per_vertex] + of_vertices
 
 
 def rows_at(estimate: Estimate, places: Sequence[int]) -> list[Estimate]:
+    """Some of an estimate's rows, without building one for each of a million vertices."""
     if not np.ndim(estimate.value):
         return [estimate]
     parts = {name: getattr(estimate, name)[places] for name in ("value", "se", "replicates")}

@@ -16,7 +16,7 @@ Cell = str | Number
 _WIDTH = 78
 _LATEX_STUB_WIDTH = 34
 _FIGURES = re.compile(r"[-+<]?([\d,]+(?P<fraction>\.\d+)?(?P<exponent>e[-+]\d+)?|inf)")
-# Unicode's spaces that are as wide as a point and as a digit.
+# These Unicode spaces are as wide as a decimal point and as a digit.
 _HTML_PADDING = str.maketrans(".0", "\u2008\u2007")
 _READABLE_HEADERS = {"std err": "SE", "null std": "Null SD", "z": "z", "t": "t"} | dict.fromkeys(
     ["P>|z|", "P>|t|", "p-value"], "p"
@@ -143,7 +143,7 @@ def _texts(rows: Sequence[Sequence[Cell]], digits: Digits) -> list[list[str]]:
 
 
 def _padding(column: Sequence[str]) -> list[str]:
-    """The point and the zeros that each number lacks, beside the one with the most decimals."""
+    """For each number, the point and zeros that would give it as many decimals as the longest."""
     matches = map(_FIGURES.fullmatch, column)
     sizes = [len(m["fraction"] or "") if m and not m["exponent"] else None for m in matches]
     longest = ".".ljust(max(filter(None, sizes), default=0), "0") * any(sizes)

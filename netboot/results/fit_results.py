@@ -55,7 +55,7 @@ class FitResults(Results):
 
     @property
     def replicates(self) -> pd.DataFrame:
-        """One row for each replicate, unshifted."""
+        """A row for each replicate, as it was drawn and not shifted to the estimate."""
         return pd.DataFrame(self.record.replicates(), columns=self.record.names)
 
     @property
@@ -65,10 +65,10 @@ class FitResults(Results):
 
     @property
     def influence(self) -> pd.DataFrame:
-        """How far each vertex's removal lowers each statistic, beside an average vertex's.
+        """Jackknife influence: how far removing each vertex lowers each estimate, less the mean.
 
-        Where the fit did not delete every vertex singly, the first use does. Loaded results
-        cannot, and hold NaN there unless this was used before saving.
+        If the fit did not delete each vertex singly, that is done on first use. Loaded results have
+        no network, so they hold NaN for such terms unless this was used before saving.
         """
         estimates = self.record.estimates
         missing = {
@@ -133,7 +133,7 @@ class FitResults(Results):
         names: Names = None,
         ax: Any = None,
     ) -> "Figure":
-        """Each term's replicates, with the observed value and the default interval.
+        """Histograms of each term's replicates, with the observed value and the default interval.
 
         Parameters
         ----------
@@ -256,7 +256,7 @@ class FitResults(Results):
 
 
 def _about_observed(row: Estimate) -> tuple[Floats, str]:
-    """The replicates as the default interval places them, and what to call them."""
+    """The replicates, moved to where the default interval is centred, and a label for them."""
     values, label = row.defined, "Replicates, centred"
     if not row.se > 0:
         return np.full(len(values), row.value), label

@@ -25,7 +25,7 @@ _MAX_PLOTTED = 200
 class BootstrapResults(FitResults, ModelPlots):
     """Estimates, standard errors, intervals and tests for statistics of one network.
 
-    Every model's ``fit`` returns one. Nothing is redrawn afterwards.
+    The ``fit`` of every model of statistics returns one. Its methods draw no new replicates.
 
     Attributes
     ----------
@@ -45,7 +45,7 @@ class BootstrapResults(FitResults, ModelPlots):
 
     @property
     def bias(self) -> pd.Series:
-        """The mean of the unshifted replicates, less `params`; NaN if they are centred on those."""
+        """The replicates' mean minus the estimate; NaN for methods that centre them on it."""
         return self._series(lambda e: np.nan if e.is_centred else e.mean - e.value)
 
     @property
@@ -64,14 +64,14 @@ class BootstrapResults(FitResults, ModelPlots):
         return pd.DataFrame(positions, self.record.labels, columns, copy=True)
 
     def vertex_intervals(self, term: str | None = None, alpha: float = 0.05) -> pd.DataFrame:
-        """A per-vertex term's intervals and those of its ranks, by vertex label.
+        """Confidence intervals for each vertex's value of a term, and for its rank.
 
         Parameters
         ----------
         term : str, optional
             Its name. Not needed if the fit has only one such term.
         alpha : float
-            One less the confidence level, for each vertex on its own.
+            Significance level, for each vertex on its own. The default gives 95% intervals.
 
         Returns
         -------
@@ -101,7 +101,7 @@ class BootstrapResults(FitResults, ModelPlots):
     def plot_ranks(
         self, term: str | None = None, alpha: float = 0.05, top: int = 20, *, ax: Any = None
     ) -> "Figure":
-        """The leading vertices' ranks and the intervals of those, under their own labels.
+        """The leading vertices' ranks with their intervals, labelled by vertex.
 
         Parameters
         ----------

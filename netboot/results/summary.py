@@ -74,7 +74,7 @@ def estimates_table(
     n_named: int = 0,
     statistic: str = "z",
 ) -> Table:
-    """A table of a summary frame, between more columns. Those that no row needs are left out."""
+    """A summary frame as a table, with more columns on both sides. Empty columns are left out."""
 
     def rounded(values: Sequence[float] | pd.Series) -> list[Cell]:
         return list(map(Number, values, frame["std_err"]))
@@ -127,7 +127,7 @@ def warnings_of(rows: Sequence[Estimate]) -> dict[str, list[str]]:
             "no interval": row.term.no_interval is not None,
             "unreliable": row.term.caveat is not None,
             "fit check failed": rests_on_misfit(row),
-            "none seen": _rests_on_unseen(row),
+            "none seen": _has_poisson_bound(row),
             "NaN replicates": row.n_undefined > 0,
         }
         return ", ".join(text for text, applies in warnings.items() if applies)
@@ -136,7 +136,7 @@ def warnings_of(rows: Sequence[Estimate]) -> dict[str, list[str]]:
 
 
 def row_notes(rows: Sequence[Estimate]) -> Iterator[Note]:
-    """What the reader must know of some rows, said once for all that it applies to."""
+    """The notes on these rows. Each appears once, and names the rows that it applies to."""
     rows_by_note: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for row in rows:
         for note in _notes_on(row):
@@ -189,7 +189,7 @@ def _test_legend(rows: Sequence[Estimate]) -> Iterator[Note]:
     yield Note(f"{text}{chance}.", tuple(tested))
 
 
-def _rests_on_unseen(row: Estimate) -> bool:
+def _has_poisson_bound(row: Estimate) -> bool:
     return row.is_degenerate and any(row.shape.poisson_steps)
 
 
@@ -205,7 +205,7 @@ def _notes_on(row: Estimate) -> Iterator[tuple[str, str]]:
         notes.append(f"no reliable interval: {row.term.caveat}.")
     if row.term.no_interval:
         notes.append(f"no interval: {row.term.no_interval}.")
-    if _rests_on_unseen(row):
+    if _has_poisson_bound(row):
         unseen = "copy" if row.value == row.term.support.lower else "exception"
         notes.append(f"no {unseen} was seen, so the interval reaches to a Poisson bound.")
     if undefined := row.n_undefined:

@@ -13,8 +13,8 @@ from netboot._util.runner import Runner
 from netboot._util.seeds import Seed
 from netboot.competitors.block_models import histogram_blocks
 from netboot.competitors.dirichlet import DirichletSampler
-from netboot.competitors.local_sampler import MatrixSampler, nearest_vertices, smoothed
-from netboot.competitors.sampled_counts import sampled_shares
+from netboot.competitors.local_bootstrap import MatrixSampler, nearest_vertices, smoothed
+from netboot.competitors.subgraph_sampling import sampled_shares
 from netboot.core.plan import Plan
 from netboot.latent.embedding import embed
 from netboot.motifs.motif import NAMED_EDGES, Motif

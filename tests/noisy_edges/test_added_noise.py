@@ -4,7 +4,7 @@ import pytest
 
 import netboot as nb
 from netboot.network.dyad_index import pair_numbers
-from netboot.noisy_edges.misreported import Misreports
+from netboot.noisy_edges.added_noise import Misreports
 from netboot.noisy_edges.true_densities import Rates
 
 GRAPH = nb.Network(nx.gnp_random_graph(12, 0.4, seed=0)).graph

@@ -5,27 +5,118 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import permutations
-from typing import Literal
+from numbers import Real
+from typing import Any, Literal, cast, get_args
 
 import numpy as np
+import pandas as pd
 
 from netboot._util.arrays import Bits, Floats
-from netboot.competitors.vertex_samplers import SubsetSampler
+from netboot._util.checks import check_choice
+from netboot.competitors.competitor import ResamplingCompetitor
+from netboot.competitors.subsampling import SubsetSampler
 from netboot.compiled.connected_sets import sample_connected_sets
 from netboot.core.plan import Plan
-from netboot.motifs.motif import MAX_ORDER, Motif
+from netboot.core.term import Term
+from netboot.models.model import Outcome
+from netboot.motifs.motif import MAX_ORDER, Motif, components
 from netboot.motifs.observed import vertex_counts
 from netboot.network.graph import Graph
 from netboot.terms.counts import Copies
 from netboot.terms.smooth import CountTerm
+from netboot.variance.count_variance import count_spreads
 from netboot.variance.spread import Spread
 
 Scheme = Literal["wernicke", "uniform"]
 
 MAX_SETS = 2 * 10**9
+# A standard error with a larger relative Monte Carlo error than this is flagged as unreliable.
+_MAX_MC_ERROR = 0.2
 _BATCHES = 8
 _SHARE_OF_VERTICES = 0.25
 _MIN_SETS, _EDGES_FOR_EACH_SET = 10_000, 20
+
+
+class SubgraphSamplingBootstrap(ResamplingCompetitor):
+    """Estimate the variance of subgraph counts from overlapping copies, found by sampling.
+
+    `n_boot` is also the number of samples. Their own spread is only the error of counting, so the
+    replicates reweight the vertices' estimated counts, and have the estimated sampling variance.
+
+    Parameters
+    ----------
+    network, statistics, data
+        As for `NetworkBootstrap`.
+    scheme : {"wernicke", "uniform"}
+        Sample connected vertex sets by Wernicke's RAND-ESU, or count in uniform subsets of the
+        vertices. Only the second finds subgraphs that are not connected.
+    fraction : float, optional
+        The share of connected sets, or of vertices, in one sample. By default, about 10,000 sets or
+        one for every 20 edges, whichever is more; or a quarter of the vertices.
+
+    References
+    ----------
+    Bhattacharyya, S. and Bickel, P. J. (2015). Subsampling bootstrap of count features of networks.
+    Annals of Statistics 43(6).
+
+    Examples
+    --------
+    >>> import netboot as nb
+    >>> model = nb.SubgraphSamplingBootstrap(nb.simulate.rdpg(100, rng=0), "~ subgraph('C4')")
+    >>> model.fit(rng=0).methods.tolist()
+    ['subgraph sampling']
+    """
+
+    title = "Subgraph Sampling Bootstrap"
+    method = "subgraph sampling"
+    scope = "functions of subgraph counts"
+
+    def __init__(
+        self,
+        network: Any,
+        statistics: Any = None,
+        data: pd.DataFrame | None = None,
+        *,
+        scheme: Scheme = "wernicke",
+        fraction: float | None = None,
+    ) -> None:
+        super().__init__(network, statistics, data)
+        check_choice("scheme", scheme, get_args(Scheme))
+        if not (fraction is None or (isinstance(fraction, Real) and 0 < fraction <= 1)):
+            raise ValueError(f"fraction must be above 0 and at most 1; got {fraction!r}.")
+        self.scheme, self.fraction = scheme, fraction and float(fraction)
+        for term in cast(list[CountTerm], self.terms):
+            is_split = any(len(components(range(m.order), m.edges)) > 1 for m in term.motifs)
+            if is_split and scheme == "wernicke":
+                raise ValueError(
+                    f"{term.name} involves a subgraph that is not connected, which Wernicke's "
+                    "sampling cannot find. Use scheme='uniform'."
+                )
+
+    @classmethod
+    def supports(cls, term: Term) -> bool:
+        return super().supports(term) and isinstance(term, CountTerm) and not term.needs_origin
+
+    def _resample(self, plan: Plan) -> Outcome:
+        terms = cast(list[CountTerm], plan.terms)
+        motifs = sorted({motif for term in terms for motif in term.motifs})
+        shares = sampled_shares(plan, motifs, self.scheme, self.fraction)
+        overlaps, loadings = count_spreads(plan, terms)
+        estimates = []
+        for term in terms:
+            spread = sampled_spread(plan, term, shares, overlaps[term.name])
+            traits = term.traits
+            if spread.mc_error > _MAX_MC_ERROR:
+                caveat = "the samples hold too few copies; raise fraction or n_boot"
+                traits = replace(traits, caveat=caveat)
+            estimates.append(spread.estimate(plan, traits, term.name, self.method))
+        sampled = "connected vertex sets" if self.scheme == "wernicke" else "the vertices"
+        details = [f"Variances come from overlapping copies, in samples of {sampled}."]
+        settings = {"scheme": self.scheme}
+        exact = "The part from copies that share several vertices is taken from the whole network."
+        return self._outcome(
+            plan, estimates, exact, loadings=loadings, details=details, settings=settings
+        )
 
 
 def sampled_shares(
@@ -64,7 +155,8 @@ def sampled_spread(
     excess = overlaps.influence @ overlaps.influence - overlaps.unbiased
     unbiased = float(with_others.mean() - excess)
     spread = replace(overlaps, influence=batches.mean(axis=0), unbiased=unbiased)
-    # The mean over pairs of batches is a U-statistic of order 2, and the standard error its root.
+    # A mean over pairs of batches is a U-statistic of order 2, whose error is twice this. The
+    # square root that gives the standard error halves the relative error again.
     error = with_others.std(ddof=1) / math.sqrt(k)
     return replace(spread, mc_error=float(error / spread.se**2) if spread.se else 0.0)
 
@@ -86,7 +178,8 @@ def _by_subsets(graph: Graph, motifs: Sequence[Motif], fraction: float) -> Calla
             times[draw.origin] += 1
         seen = times > 0
         shares /= np.maximum(times, 1) * chances
-        # Vertices that were never drawn get the mean, and the others make up for their spread.
+        # Vertices that were never drawn get the mean. The others' deviations are weighted by one
+        # over the share that was drawn, so that each estimate stays unbiased.
         mean = shares[:, seen].mean(axis=1, keepdims=True)
         return mean + (shares - mean) * seen / seen.mean()
 
@@ -125,7 +218,7 @@ def _by_connected_sets(
 
 
 def _rough_number_of_sets(graph: Graph, order: int) -> float:
-    """Of connected ones: most are spanned by a path or by a star."""
+    """About how many connected vertex sets there are. Most are spanned by a path or a star."""
     adjacency, walks = graph.to_sparse(), np.ones(graph.n)
     for _ in range(order - 1):
         walks = adjacency @ walks
@@ -135,7 +228,7 @@ def _rough_number_of_sets(graph: Graph, order: int) -> float:
 
 @cache
 def _copies_in(motif: Motif) -> Floats:
-    """Its copies in each graph on as many vertices, numbered as `sample_connected_sets` does."""
+    """The motif's copies in each graph of its order, numbered as `sample_connected_sets` does."""
     labellings = set()
     for labels in permutations(range(motif.order)):
         ends = (sorted((labels[a], labels[b])) for a, b in motif.edges)
