@@ -151,12 +151,7 @@ class NoisyEdgeBootstrap(Model):
                 for each in zip(terms, errors, mc_errors, moves.T, strict=True)
             ]
             if self._errors.n_unknown and not self._errors.n_conflicts:
-                # That no error was seen does not show that there was none.
-                steps = poisson_steps(plan, terms)
-                estimates = [
-                    replace(each, shape=replace(each.shape, poisson_steps=steps[each.name]))
-                    for each in estimates
-                ]
+                estimates = _with_unseen_errors(estimates, poisson_steps(plan, terms))
             measured = [[term.evaluate(Draw(graph)) for graph in self._graphs] for term in terms]
             outcome = Outcome(
                 estimates,
@@ -294,6 +289,17 @@ def _estimate(
         notes=tuple(notes),
         procedure=tuple(_procedure(term, is_estimated=df < math.inf)),
     )
+
+
+def _with_unseen_errors(
+    estimates: list[Estimate], steps: dict[str, tuple[float, float]]
+) -> list[Estimate]:
+    """Measurements that agree on every pair could still share a few errors, in either direction."""
+    sizes = [max(map(abs, steps[each.name])) for each in estimates]
+    return [
+        replace(each, shape=replace(each.shape, poisson_steps=(-size, size)))
+        for each, size in zip(estimates, sizes, strict=True)
+    ]
 
 
 def _procedure(term: CountTerm, is_estimated: bool) -> Iterator[str]:

@@ -38,7 +38,7 @@ def difference_between_layers(first: Term, second: Term) -> Term:
         keys=first.keys,
         support=support,
         is_linear=is_linear,
-        poisson_counts={},
+        poisson_counts={_LayerCount(c, 0): jump for c, jump in counts[0].poisson_counts.items()},
     )
 
 

@@ -194,7 +194,7 @@ def test_a_rate_must_be_a_number():
     ("count", "rates", "chance"),
     [
         (1, {"false_positive": 0, "false_negative": 0.002}, 1 - 0.998**20),
-        (2, {"false_positive": 0}, 1e-3),  # One miss in ten, twice at one edge and at no other.
+        (2, {"false_positive": 0}, 20 * 0.1**2 * 0.9**38),  # If one edge in ten is missed.
     ],
 )
 def test_one_missed_edge_among_few_is_not_ruled_out(count, rates, chance):
