@@ -147,9 +147,11 @@ class ScoreJackknife:
         steps = jump * cubes * errors
         if family is FAMILIES["linear"]:
             return steps
-        # The ties multiply a small mean by 1 + growth, and its logarithm is the linear predictor.
-        growth = POISSON_BOUND * jump * cubes**2
-        return steps * divide_or_zero(np.log1p(growth), growth)
+        # In a cell that holds k ties, the exact limits of the log mean are about 3.69 / k below the
+        # estimate, for k of at least 1, and log(1 + 3.69 / k) above it. The step covers both.
+        one_tie = jump * cubes**2  # 1 / k
+        reach = np.maximum(one_tie.clip(max=1), np.log1p(POISSON_BOUND * one_tie) / POISSON_BOUND)
+        return steps * divide_or_zero(reach, one_tie)
 
     def usual_errors(self) -> dict[str, Floats]:
         """The standard errors of a plain GLM, and of the dyadic sandwich (NaN if negative)."""

@@ -141,6 +141,14 @@ def test_an_empty_cell_reaches_the_exact_poisson_limit(kind):
     assert results.t_test([1, 1]).conf_int()[0, 1] == pytest.approx(reach)
 
 
+@pytest.mark.parametrize("family", ["logit", "poisson"])
+def test_one_tie_in_a_cell_is_as_surprising_as_it_is(family):
+    """At the density of a cycle, the cell's six pairs have a tie with a chance of 6%."""
+    data = pd.DataFrame({"g": np.isin(range(200), [0, 1, 50, 90])})
+    results = fit("tie ~ nodematch(g, True)", nx.cycle_graph(200), data=data, family=family)
+    assert results.pvalues.iloc[1] / 2 == pytest.approx(6 * 2 / 199, rel=0.5)
+
+
 def test_a_small_group_with_a_real_effect_is_found():
     pvalues, _ = regress("poisson", Case("undirected", 60, 0.05, "counts", 8, ratio=12), 20)
     assert np.sum(pvalues < 0.05) >= 17
@@ -163,7 +171,8 @@ def test_the_interval_follows_from_the_manual():
     effects, jump = abs(design @ inverse), 2 * np.sum(r**2 / v) / np.sum(abs(r) / v)
     effect = (v @ effects**3) / (v @ effects**2)
     slope = effect / inverse.diagonal()
-    reach = np.log1p(-np.log(0.025) * jump * effect * slope) / slope
+    u, bound = jump * effect * slope, -np.log(0.025)
+    reach = np.maximum(bound * np.minimum(u, 1), np.log1p(bound * u)) / slope
 
     results = fit(formula_of("poisson"), network, family="poisson")
     assert (results.bse**2).tolist() == pytest.approx(of_vertices.clip(0) + of_pairs)
