@@ -34,6 +34,8 @@ _N_QUARTERS = 48
 _MIN_DISTINCT = 4
 # For a smooth statistic Q / J₁ lies between 1 and a₄ / 4 = 1.6. Noise adds a factor of 2.
 _SMOOTH_RATIOS = (0.5, 3.0)
+# J₂ / J₁ is at most (k - 1) / 2, and k is at most 4 for a smooth statistic.
+_MAX_INTERACTION = 1.5
 # Q over the variance, if single vertices and pairs contribute equally: (a₁ + a₂) / 2.
 _EXCESS_OF_QUARTERS = 5 / 3
 # The same if triples contribute everything, as for an algorithm that any edge can upset: a₃.
@@ -142,11 +144,16 @@ class _Row:
         if not len(self._quarters):  # The jackknife is then all that there is.
             return True
         lowest, highest = (ratio * self._jackknife for ratio in _SMOOTH_RATIOS)
-        return not self._moves_in_steps and lowest <= self._delete_d <= highest
+        if self._moves_in_steps or self._delete_d > highest:
+            return False
+        # Q is also small for a signed statistic that grows with n, since `_growth` cannot see that.
+        # Unlike one that jumps, it has small second differences.
+        has_small_interactions = self._second_differences <= _MAX_INTERACTION * self._jackknife
+        return self._delete_d >= lowest or has_small_interactions
 
     def _by_jackknife(self) -> Spread:
         n, count = self.deletions.plan.n, len(self._singles)
-        excess = 2 * self._second_differences() / _ORDER
+        excess = 2 * self._second_differences / _ORDER
         deleted = "each vertex" if count == n else f"each of {count:,} groups of vertices"
         return Spread(
             self._influence,
@@ -238,6 +245,7 @@ class _Row:
         n, size = self.deletions.plan.n, len(self.deletions.quarters[0])
         return self._growth**2 * float(np.sum(influence_of(self._quarters, n, size) ** 2))
 
+    @cached_property
     def _second_differences(self) -> float:
         """J₂, which is their sum of squares over all pairs, from the weighted sample of pairs."""
         pairs, weights = self.deletions.pairs

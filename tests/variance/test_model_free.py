@@ -92,6 +92,16 @@ def test_deletions_give_a_function_the_standard_error_of_its_term(generator):
     assert errors["function"] == pytest.approx(errors["edges"], rel=0.17)
 
 
+def test_a_signed_statistic_that_grows_with_n_is_not_taken_for_one_that_jumps():
+    def surplus(adjacency):
+        return np.sum(adjacency @ adjacency * adjacency) / 6 - 0.008 * comb(len(adjacency), 3)
+
+    statistics = ["triangles", nb.Statistic(surplus, "dense")]
+    model = nb.NetworkBootstrap(nb.simulate.rdpg(80, rng=0), statistics)
+    errors = model.fit("model-free", n_boot=100, rng=0).bse
+    assert errors["surplus"] == pytest.approx(errors["triangles"], rel=0.1)
+
+
 def test_the_model_free_method_computes_no_embedding(monkeypatch):
     model = nb.NetworkBootstrap(nx.les_miserables_graph(), "~ transitivity + efficiency")
     with monkeypatch.context() as patch:
