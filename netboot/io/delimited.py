@@ -142,7 +142,8 @@ class Table:
                     dtype={int(kept[at]): object for at in as_text},
                     keep_default_na=False,
                     na_values=[""],
-                    skipinitialspace=True,
+                    # This option slows pandas by two fifths, so a file without spaces omits it.
+                    skipinitialspace=b" " in self.data,
                 )
         except (pd.errors.ParserError, OverflowError) as error:
             self._refuse_stray_fields()

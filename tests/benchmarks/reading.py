@@ -5,7 +5,6 @@ python -m tests.benchmarks.reading [rows]
 
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import netboot as nb
+from tests.benchmarks.timing import seconds
 
 
 def edge_lists(n_edges):
@@ -29,10 +29,12 @@ def edge_lists(n_edges):
     yield "named", pd.DataFrame({"source": names[source], "target": names[target]}), {}
 
 
-def processor_seconds(function):
-    start = time.process_time()
-    function()
-    return time.process_time() - start
+def shortest_times(readers):
+    """Each one's best time in 12 s of taking turns. The cost of fresh memory varies widely."""
+    rounds = []
+    while np.sum(rounds) < 12:
+        rounds.append([seconds(reader) for reader in readers])
+    return np.min(rounds, axis=0)
 
 
 def main(n_edges=10_000_000):
@@ -43,7 +45,7 @@ def main(n_edges=10_000_000):
             if edges is not written:
                 (written := edges).to_csv(path, index=False)
             readers = partial(pd.read_csv, path), partial(nb.read_network, path, **options)
-            theirs, ours = np.min([list(map(processor_seconds, readers)) for _ in range(2)], axis=0)
+            theirs, ours = shortest_times(readers)
             print(f"| {name} | {theirs:.2f} s | {ours:.2f} s | {ours / theirs:.2f} |", flush=True)
 
 

@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from functools import partial
 from pathlib import Path
 
@@ -42,6 +41,11 @@ def python(code, *arguments, **environment):
     return subprocess.run(command, env=os.environ | environment, capture_output=True, check=True)
 
 
+def children_seconds():
+    """The processor time of the processes that this one has waited for."""
+    return sum(os.times()[2:4])
+
+
 def sizes(folder):
     print_header("vertices", "default fit", "`eigsh`", "ratio", "peak memory")
     for n in (40_000, 100_000, 400_000, 1_000_000):
@@ -57,14 +61,14 @@ def sizes(folder):
 
 
 def startup(folder):
-    reference = seconds(partial(python, "import statsmodels.api"), 5, time.perf_counter)
+    reference = seconds(partial(python, "import statsmodels.api"), 5, children_seconds)
     first, cached = [], []
     for attempt in range(3):
         run = partial(
             python, README_EXAMPLE.read_text("utf-8"), NUMBA_CACHE_DIR=str(folder / str(attempt))
         )
-        first.append(seconds(run, 1, time.perf_counter))
-        cached.append(seconds(run, 1, time.perf_counter))
+        first.append(seconds(run, 1, children_seconds))
+        cached.append(seconds(run, 1, children_seconds))
     print_header("a new process", "time", "over `import statsmodels.api`", "over a cached run")
     for name, duration in (("first ever use", min(first)), ("kernels cached", min(cached))):
         ratios = (f"{duration / other:.2f}" for other in (reference, min(cached)))
