@@ -41,7 +41,10 @@ def _swap_from(
         i, j = proposals[proposal, 0], proposals[proposal, 1]
         a, b = blocks[i], blocks[j]
         # Few swaps gain, so the search for an edge between the two comes second.
-        if a == b or _gain(towards, arcs, weights, i, j, a, b, 0) <= _ROUNDING:
+        if a == b or (
+            _gain(towards, arcs, weights, i, j, a, b, 0) <= _ROUNDING
+            and _gain(towards, arcs, weights, i, j, a, b, 1) <= _ROUNDING
+        ):
             continue
         joined = 0
         for slot in range(indptr[i], indptr[i + 1]):

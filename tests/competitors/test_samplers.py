@@ -5,7 +5,7 @@ from itertools import combinations
 import networkx as nx
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import netboot as nb
@@ -78,6 +78,7 @@ def test_matrix_sampler_draws_each_pair_with_its_probability():
 
 
 @given(seeds, st.integers(2, 4))
+@example(18, 2)  # Here a swap gains only because its two vertices are joined.
 def test_no_swap_improves_the_histogram(seed, k):
     graph = nb.simulate.sbm(13, 0.4, rng=seed).graph
     adjacency, apart = graph.to_sparse().toarray(), 1 - np.eye(13)

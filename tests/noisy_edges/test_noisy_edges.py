@@ -71,7 +71,7 @@ def test_a_small_terms_interval_ignores_the_seed_and_the_other_terms():
 
 def test_more_measurements_narrow_the_intervals():
     networks = measurements(5)
-    errors = [fit(networks[:count], **RATES).bse for count in (1, 3, 5)]
+    errors = [fit(networks[:count], "~ edges + triangles", **RATES).bse for count in (1, 3, 5)]
     assert (np.diff(errors, axis=0) < 0).all()
 
 
@@ -104,7 +104,8 @@ def test_results_work_with_the_other_tools():
     plain = nb.NetworkJackknife(first.model.network).fit()
     assert "targets differ" in nb.compare(first, plain).summary().as_text()
     assert nb.two_sample_test(first, second, paired=True).pvalues.min() > 1e-4
-    np.testing.assert_allclose(first.replicates.cov(), first.cov_params(), rtol=0.2)
+    gaps = (first.replicates.cov() - first.cov_params()) / np.outer(first.bse, first.bse)
+    assert (gaps.abs() < 4 * (2 / 2000) ** 0.5).all(axis=None)
     assert first.bias.isna().all()
 
 

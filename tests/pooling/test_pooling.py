@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import optimize, stats
 
 import netboot as nb
+from netboot.core.estimate import Shape
 from netboot.core.support import REAL
 from netboot.core.term import NullTest
 from netboot.pooling.pool import pool
@@ -228,6 +229,7 @@ def test_the_statistics_units_and_offset_change_no_comparison(fits, offset, unit
         (row,) = results.record.select("density")
         term = replace(row.term, support=REAL)
         row = replace(row, term=term, value=offset + unit * row.value, se=unit * row.se)
+        row = replace(row, shape=Shape(df=row.shape.df))
         return BootstrapResults(replace(results.record, estimates=[row]))
 
     moved, unmoved = (
