@@ -11,16 +11,17 @@ from netboot.compiled.adjacency import inflow
 from netboot.compiled.jit import inline, kernel
 
 MAX_STEPS = 300
-_NEWTON_STEPS = 100
 
 
 @inline
 def _largest_root(diagonal: Floats, couplings: Floats, size: int, above: float) -> float:
     """A tridiagonal matrix's largest eigenvalue.
 
-    The determinant is a product of pivots, and Newton's method falls to its largest root.
+    The characteristic polynomial is a product of pivots, and Newton's method falls from `above` to
+    its largest root. Each step removes at least 1 / `size` of the error, so the loop's limit is
+    enough for double precision even where the roots crowd together, as on a long path.
     """
-    for _ in range(_NEWTON_STEPS):
+    for _ in range(40 * size):
         pivot, slope = above - diagonal[0], 1.0
         rate = slope / pivot
         for row in range(1, size):

@@ -24,6 +24,9 @@ GRAPHS = {
     "hubs": nx.barabasi_albert_graph(600, 2, seed=0),
     "scores of every magnitude": nx.lollipop_graph(12, 8),
     "a small gap": nx.grid_2d_graph(25, 20),
+    "a long path": nx.path_graph(301),
+    "a ring with shortcuts": nx.connected_watts_strogatz_graph(600, 4, 0.01, seed=1),
+    "a long tree": nx.random_labeled_tree(700, seed=1),
     "two modes": nx.bipartite.random_graph(60, 200, 0.08, seed=0),
     "a hub in the largest, and a small one that leads": nx.disjoint_union(
         nx.star_graph(20), nx.complete_graph(7)
