@@ -22,7 +22,7 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class Family:
-    """A canonical link, the cumulant function, its derivative, and the variance at a given mean."""
+    """An exponential family: its canonical link, cumulant, inverse link and variance function."""
 
     link: Callable[[Any], Any]
     cumulant: Callable[[Floats], Floats]

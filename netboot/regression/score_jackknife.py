@@ -87,6 +87,7 @@ class ScoreJackknife:
         )
 
     def refuse_lone_vertices(self, names: Sequence[str], labels: pd.Index) -> None:
+        """Refuse a vertex of leverage 1, without which a coefficient cannot be estimated."""
         shares = np.linalg.eigvalsh(self.information)[:, -1]
         if shares[vertex := shares.argmax()] > 1 - _SINGULAR:
             direction = np.linalg.eigh(self.information[vertex])[1][:, -1]

@@ -1,4 +1,4 @@
-"""The density between two groups, which is that of a small network of their own."""
+"""The density of ties between two groups: one cell, or block, of a mixing matrix."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,13 +9,13 @@ from scipy import sparse
 from netboot._util.arrays import Floats, Ints
 from netboot.core.draw import Draw, Size
 from netboot.network.graph import Graph
-from netboot.terms.attribute_sums import edge_weights, remember
+from netboot.terms.attribute_sums import remember
 from netboot.terms.counts import Count
-from netboot.terms.edge_sums import TotalWeight, as_arcs
+from netboot.terms.edge_sums import TotalWeight, as_arcs, edge_weights
 
 
 class _Tables(NamedTuple):
-    """By the groups of the two ends: the possible edges, and the weight of those that exist."""
+    """For each block, its number of pairs and the total weight of its edges."""
 
     pairs: Floats
     weights: Floats
@@ -23,7 +23,7 @@ class _Tables(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Blocks:
-    """A partition of the vertices, and the work on a graph that all its blocks share."""
+    """A partition of the vertices into groups. It caches what all of a graph's blocks need."""
 
     codes: Ints
     n_groups: int
@@ -80,7 +80,8 @@ class Blocks:
 class BlockDensity(Count):
     """A block's density times `scale`, which makes it a number of edges on the observed network.
 
-    The groups' sizes do not bias a density, so its variance is that given those sizes.
+    A density is unbiased whatever the groups' sizes, so its variance is conditional on them. It is
+    the variance of the block taken as a network of its own.
     """
 
     blocks: Blocks
@@ -109,7 +110,7 @@ class BlockDensity(Count):
         return left
 
     def shares(self, draw: Draw) -> Floats:
-        """Those that make each vertex's influence the change that its deletion brings."""
+        """A ratio has no shares of its own, so these invert `influence` at the jackknife values."""
         shares, size, total = self._changes(draw).copy(), draw.size, np.nan_to_num(self.total(draw))
         for stratum, n, order in zip(
             draw.graph.strata, size.strata, self.orders(size), strict=True
@@ -137,7 +138,7 @@ class BlockDensity(Count):
 
     def _variance_parts(self, draw: Draw) -> tuple[float, float]:
         block, weight = Draw(self.blocks.block(draw, *self.cell)[1]), TotalWeight()
-        # Too few vertices show no variance of their own. Their edges are then taken as Poisson.
+        # A block too small for the unbiased variance has its edges taken as a Poisson count.
         parts = weight.covariance_parts(weight, block) or (0, weight.pair_products(weight, block))
         factor = (self.scale / block.graph.n_pairs) ** 2
         return parts[0] * factor, parts[1] * factor

@@ -13,7 +13,7 @@ from netboot.network.graph import Graph
 from netboot.network.incidence import reverse_arcs, sums_at_ends
 from netboot.terms.counts import Copies, Count
 
-# Room for two edges that share no vertex.
+# The unbiased variance needs two pairs that share no vertex.
 _MIN_VERTICES = 4
 
 
@@ -35,7 +35,7 @@ class EdgeSum(Count):
         return sums_at_ends(draw.graph, self.values(draw))
 
     def pair_products(self, other: "EdgeSum", draw: Draw) -> float:
-        """The sum over pairs of vertices of what they add to this sum times that to the other."""
+        """The sum over unordered pairs of the product of their contributions to the two sums."""
         a, b = self.values(draw), other.values(draw)
         if draw.graph.directed:
             reverse = reverse_arcs(draw.graph)
@@ -46,11 +46,12 @@ class EdgeSum(Count):
         graph, partner = draw.graph, Edges() if other == Copies(EDGE) else other
         if not isinstance(partner, EdgeSum) or graph.n < _MIN_VERTICES or min(graph.sizes) < 2:
             return None
+        # These sum the products over two pairs that share at least no, one and two vertices.
         on_none = self.total(draw) * partner.total(draw)
         on_one, on_two = self.shares(draw) * partner.shares(draw), self.pair_products(partner, draw)
         if graph.modes is None:
             return parts_by_order(graph.n, 2, 2, [on_none, on_one.sum(), on_two])
-        # The analysis of variance of a table with random rows and columns.
+        # These are the variance components of a two-way table with random row and column effects.
         (rows, columns), cells = graph.sizes, graph.n_pairs
         of_rows = on_one[~graph.modes].sum() / columns - on_none / cells
         of_columns = on_one[graph.modes].sum() / rows - on_none / cells
@@ -74,7 +75,7 @@ class Edges(EdgeSum):
 
     @property
     def on_pairs(self) -> tuple[int, int]:
-        """What a pair with one arc adds, and a pair with both."""
+        """The contribution of a pair with one arc, and that of a pair with both."""
         return 1, 2
 
     def pair_products(self, other: EdgeSum, draw: Draw) -> float:
@@ -94,7 +95,7 @@ class TotalWeight(EdgeSum):
 
 
 def edge_count(graph: Graph) -> Count:
-    """The number of edges, with a latent expectation where that exists."""
+    """The number of edges. On an undirected network, this count has a U-statistic form."""
     return Copies(EDGE) if graph.kind == "undirected" else Edges()
 
 
@@ -104,3 +105,36 @@ def as_arcs(graph: Graph) -> tuple[Ints, Ints]:
     if graph.modes is None or not (is_reversed := graph.modes[first]).any():
         return first, second
     return np.where(is_reversed, second, first), np.where(is_reversed, first, second)
+
+
+def all_edges(graph: Graph, weighted: bool) -> Count:
+    return TotalWeight() if weighted else edge_count(graph)
+
+
+def edge_weights(graph: Graph, weighted: bool) -> Floats:
+    return np.asarray(graph.weights, float) if weighted else np.ones(graph.n_edges)
+
+
+def pair_jump(graph: Graph, weighted: bool) -> float:
+    """The `jump_size` of the pairs' values, which is what one more tie adds to a sum over edges.
+
+    A pair's value is the sum over both of its arcs, since these may come and go together.
+    """
+    values, n_pairs = edge_weights(graph, weighted), graph.n_pairs // (1 + graph.directed)
+    if graph.directed:
+        reverse = reverse_arcs(graph)
+        values = (values + values[reverse] * (reverse >= 0))[reverse < np.arange(len(values))]
+    if len(values) == n_pairs and not np.ptp(values):  # Nothing varies, but a tie could be lost.
+        return float(values[0])
+    return jump_size(values - values.sum() / n_pairs, n_pairs - len(values))
+
+
+def jump_size(residuals: Floats, n_zeros: int = 0) -> float:
+    """2 Σr² / Σ|r|: the gap between two values that would give the residuals' first two moments.
+
+    It is 1 for binary data, and the size-biased mean weight for sparse data. `n_zeros` more
+    residuals are left out of the array. They are equal, and bring the sum of all to zero.
+    """
+    rest = residuals.sum() / n_zeros if n_zeros else 0.0
+    absolute = abs(residuals).sum() + n_zeros * abs(rest)
+    return float(2 * (residuals @ residuals + n_zeros * rest**2) / absolute) if absolute else 0.0

@@ -16,7 +16,7 @@ from netboot.terms.association.edge_residuals import Residuals
 from netboot.terms.association.permutation_test import gamma_score
 from netboot.terms.association.similarity import Product, SameGroup
 from netboot.terms.binding import bind_terms
-from tests.studies.mixing import active_groups, rejections
+from tests.studies.mixing import active_groups, pvalues_of
 from tests.terms.test_attribute_terms import KINDS, network_of
 
 KARATE = nb.Network(nx.karate_club_graph())
@@ -65,7 +65,8 @@ def test_p_values_are_uniform_over_all_labellings():
     values, nulls = zip(*(null_of("modularity(a)", graph, each) for each in groups), strict=True)
     pvalues = 2 * special.ndtr(-np.abs([null.score for null in nulls]))
     for level in (0.05, 0.2, 0.5):
-        assert np.mean(pvalues <= level) == pytest.approx(level, rel=0.2)
+        # Permutations err by up to 0.02, and tied labellings move the share in steps.
+        assert np.mean(pvalues <= level) == pytest.approx(level, abs=0.02 + level / 8)
     assert np.mean(values) < -0.03
     assert np.mean([null.mean for null in nulls]) == pytest.approx(np.mean(values))
 
@@ -77,7 +78,10 @@ def test_p_values_are_uniform_over_all_labellings():
 def test_level_without_shuffles_where_groups_differ_in_degree(kind, source, shares, monkeypatch):
     monkeypatch.setattr(permutation_test, "_MAX_COST", 0)
     generator = partial(active_groups, kind, 90, 0.08, False, shares)
-    assert 0.015 <= float(rejections(generator, source, 200)) <= 0.09
+    pvalues = pvalues_of(generator, source, 150)
+    assert np.sum(pvalues < 0.05) <= stats.binom(150, 0.05).isf(1e-4)
+    # The mean of uniform p-values has the standard error 0.024. The design effect only raises it.
+    assert 0.41 < pvalues.mean() < 0.64
 
 
 def test_one_edge_in_a_tiny_group_is_no_more_surprising_than_it_is():
@@ -92,7 +96,10 @@ def test_a_network_that_its_degrees_determine_is_no_evidence():
 
 
 def test_tastes_that_cancel_do_not_push_the_interval_off_the_truth():
-    """Half of the vertices prefer their own group, and half the other."""
+    """Half of the vertices prefer their own group, and half the other.
+
+    Coverage is about 0.92, with a Monte Carlo error of 0.035. Without the design effect it fails.
+    """
     rng, limits, values = np.random.default_rng(0), [], []
     for _ in range(60):
         group, taste = rng.choice([-1, 1], (2, 80))
@@ -103,7 +110,7 @@ def test_tastes_that_cancel_do_not_push_the_interval_off_the_truth():
         limits.append(results.conf_int().iloc[0])
         values.append(results.params.item())
     lower, upper = np.transpose(limits)
-    assert np.mean((lower <= np.mean(values)) & (np.mean(values) <= upper)) > 0.8
+    assert np.mean((lower <= np.mean(values)) & (np.mean(values) <= upper)) > 0.75
 
 
 def test_assortativity_covers_on_samples_of_a_network_with_hubs():
@@ -118,7 +125,16 @@ def test_assortativity_covers_on_samples_of_a_network_with_hubs():
         rng=0,
         n_jobs=1,
     )
-    assert study["coverage"].item() > 0.7
+    assert study["coverage"].item() > 0.65  # Four Monte Carlo errors below 0.9.
+
+
+def test_a_small_group_may_have_missed_ties():
+    """None of the four is joined to another. The interval must allow for three such ties."""
+    graph, group = nx.circulant_graph(80, [1, 2]), np.isin(range(80), [0, 20, 40, 60])
+    data = pd.DataFrame({"a": group})
+    results = nb.NetworkBootstrap(graph, "homophily(a)", data).fit("model-free", n_boot=2)
+    graph.add_edges_from([(0, 20), (20, 40), (40, 60)])
+    assert results.conf_int().iloc[0, 1] > null_of("homophily(a)", graph, group)[0]
 
 
 def test_gamma_scores():

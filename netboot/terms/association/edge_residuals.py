@@ -1,4 +1,4 @@
-"""What is left of a network once each vertex's activity is accounted for.
+"""The residuals of a network from a model in which vertices differ only in activity.
 
 Under no association, the expected weight from i to j is a product, sending[i] × receiving[j], as
 in Chung and Lu's model. An undirected edge is two arcs, and a two-mode edge an arc from its row.
@@ -20,13 +20,13 @@ _TOLERANCE = 1e-9
 
 @dataclass(frozen=True, eq=False)
 class Residuals:
-    """A network beside its product model.
+    """A network's arcs, and the product models of their mean and of their variance.
 
     Attributes
     ----------
     weights : of the arcs from `tails` to `heads`. An undirected edge is listed once, for both.
     sending, receiving : the factors of each pair's expected weight.
-    sending_noise, receiving_noise : the factors of its squared residual.
+    sending_noise, receiving_noise : the factors of its variance, fitted to the squared residuals.
     reciprocity : the correlation between the residuals of a pair's two arcs.
     """
 
@@ -51,7 +51,7 @@ class Residuals:
         sent, received = margins(weights * (weights - 2 * sending[tails] * receiving[heads]))
         sent = sent + sending**2 * _sum_of_others(receiving**2)
         received = received + receiving**2 * _sum_of_others(sending**2)
-        if sent.sum() <= _TOLERANCE * (weights @ weights):  # The model is the network.
+        if sent.sum() <= _TOLERANCE * (weights @ weights):  # The model fits exactly.
             sent = received = np.zeros(graph.n)
         reciprocity = float(is_undirected)
         if graph.directed and sent.any():
@@ -65,7 +65,10 @@ class Residuals:
 
 
 def _factors(sent: Floats, received: Floats) -> tuple[Floats, Floats]:
-    """Factors whose products over distinct vertices have these sums, by iterative scaling."""
+    """Factors aᵢ and bⱼ whose products, for i ≠ j, have these row and column sums.
+
+    They are found by iterative proportional fitting.
+    """
     receiving = received
     for _ in range(_MAX_SWEEPS):
         sending = divide_or_zero(sent, _sum_of_others(receiving))

@@ -21,7 +21,8 @@ from netboot.network.graph import Graph
 from netboot.network.incidence import sums_at_ends
 from netboot.terms.association.edge_residuals import Residuals
 from netboot.terms.association.similarity import Similarity
-from netboot.terms.attribute_sums import edge_weights, pair_jump, remember
+from netboot.terms.attribute_sums import remember
+from netboot.terms.edge_sums import edge_weights, pair_jump
 from netboot.terms.smooth import POISSON_BOUND, CountTerm
 
 # A permutation takes about a nanosecond for each edge and 20 for each vertex. Above this many

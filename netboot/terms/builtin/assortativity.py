@@ -11,10 +11,10 @@ from netboot.network.network import Network
 from netboot.terms.arc_counts import ArcPairs
 from netboot.terms.association.permutation_test import AssociationTerm
 from netboot.terms.association.similarity import Product
-from netboot.terms.attribute_sums import EndGaps, EndPowers, all_edges, edge_weights, jump_size
+from netboot.terms.attribute_sums import EndGaps, EndPowers
 from netboot.terms.counts import Copies, Count
 from netboot.terms.degree_products import ArcTriples, EdgeTriples, Zigzags
-from netboot.terms.edge_sums import Edges
+from netboot.terms.edge_sums import Edges, all_edges, edge_weights, jump_size
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
 from netboot.terms.two_mode_counts import EdgePairs, ThreeEdgePaths
@@ -36,7 +36,7 @@ def assortativity(network: Network, a: str | None = None, weighted: bool = False
         )
 
     weighted, numbers = check_weighted(network, weighted), as_numbers(network.attributes, a)
-    # Sums of powers keep their precision only about a centre that the edges' ends are near.
+    # Sums of powers lose precision far from zero, so the numbers are centred on one edge's end.
     numbers = numbers - numbers[network.graph.edges[0][:1]].sum()
     numbers = numbers / (abs(numbers).max() or 1.0)
     powers = [(1, 1), (1, 0), (2, 0)] + [(0, 1), (0, 2)] * network.is_directed
@@ -69,7 +69,10 @@ def absdiff(network: Network, a: str, weighted: bool = False) -> Term:
 
 
 def _correlation(edges: Any, products: Any, *sides: Any) -> Any:
-    """`sides` holds the sum and the sum of squares of both ends alike, or of tails and of heads."""
+    """Pearson's correlation. `sides` is a sum and a sum of squares, for tails and then for heads.
+
+    On an undirected network the two ends are alike, and `sides` holds just one such pair.
+    """
     (tails, tail_squares), (heads, head_squares) = sides[:2], sides[-2:]
     spread = cancel(tail_squares - tails**2 / edges, tail_squares)
     if len(sides) > 2:
@@ -77,7 +80,7 @@ def _correlation(edges: Any, products: Any, *sides: Any) -> Any:
     return cancel(products - tails * heads / edges, products) / spread
 
 
-# The functions below correlate the degrees less 1, which count the other edges at an end.
+# The functions below correlate excess degrees (degrees less 1), whose sums are subgraph counts.
 def _undirected(size: Size, edges: Any, paths: Any, pairs: Any, stars: Any, closed: Any) -> Any:
     return _correlation(edges, paths + 3 * closed, pairs, pairs + 3 * stars)
 

@@ -40,7 +40,7 @@ _ORDER = 3
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class GroupDistance(LatentTerm):
-    """`graph` is the observed one. The positions that a `Latent` offers are left aside."""
+    """A distance between two groups. It embeds the observed `graph`, and ignores a `Latent`."""
 
     kind: DistanceKind
     in_first: Flags
@@ -68,16 +68,16 @@ class GroupDistance(LatentTerm):
 
     @cached_property
     def _observed(self) -> Discrepancy:
-        # The same permutations every time, so that no p-value depends on the seed of the fit.
+        # The permutations are always the same, so that no p-value depends on the seed of the fit.
         positions, stream = self._positions(self.graph), np.random.default_rng(0)
         return group_discrepancy(positions, self.in_first, self.kind, stream, _N_PERMUTATIONS)
 
     @cached_property
     def _embedding_variance(self) -> float:
-        """What the positions do not show, since a weak eigenvector errs as a whole.
+        """The variance from errors in the embedding that are correlated between vertices.
 
-        A jackknife that deletes many vertices and embeds the rest sees it. It belongs to sets of
-        vertices, which that jackknife counts once for each member.
+        The positions' own influence values miss it. A delete-d jackknife that embeds each subgraph
+        anew sees it, but counts it `_ORDER` times: once for each vertex of the set that causes it.
         """
         if not self.embed.debias or self.graph.n < 2 * _N_FOLDS:
             return 0.0

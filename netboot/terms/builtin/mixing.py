@@ -11,14 +11,14 @@ from netboot.core.term import Term, cancel
 from netboot.network.network import Network
 from netboot.terms.association.permutation_test import AssociationTerm
 from netboot.terms.association.similarity import SameGroup
-from netboot.terms.attribute_sums import all_edges, pair_jump
-from netboot.terms.block_densities import BlockDensity, Blocks
-from netboot.terms.group_counts import (
+from netboot.terms.attribute_sums import (
     EdgesWithin,
     LatentEdgesWithin,
     LatentWithinByChance,
     WithinByChance,
 )
+from netboot.terms.block_densities import BlockDensity, Blocks
+from netboot.terms.edge_sums import all_edges, pair_jump
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
 from netboot.terms.vertex_data import as_groups, level_code

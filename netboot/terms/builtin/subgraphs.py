@@ -99,7 +99,7 @@ def subgraph(
         share = cancel(constant + sum(densities), constant + sum(map(abs, densities)))
         return share / (totals[0] / size.n_pairs) ** power if power else share
 
-    # The first of the expansion is the motif itself; the others have more edges.
+    # In the expansion, the subgraph with the fewest edges is the motif itself.
     itself = sorted(coefficients, key=lambda part: len(part.edges))[: min(len(motif.edges), 1)]
     return CountTerm(
         counts=tuple(parts),

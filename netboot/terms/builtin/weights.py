@@ -8,8 +8,7 @@ from netboot.core.draw import Draw
 from netboot.core.support import POSITIVE
 from netboot.core.term import Term
 from netboot.network.network import Network
-from netboot.terms.attribute_sums import edge_weights, jump_size, pair_jump
-from netboot.terms.edge_sums import Edges, TotalWeight
+from netboot.terms.edge_sums import Edges, TotalWeight, edge_weights, jump_size, pair_jump
 from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
 
