@@ -8,7 +8,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from netboot._util.arrays import Floats
 from netboot._util.checks import check_choice, check_integer, check_magnitude
 from netboot._util.progress import Progress, showing
 from netboot._util.seeds import RngLike
@@ -20,6 +19,7 @@ from netboot.regression.formula import read_regression
 from netboot.regression.likelihood import FAMILIES, FamilyName, maximize
 from netboot.regression.score_jackknife import ScoreJackknife
 from netboot.regression.terms import bind_covariates
+from netboot.regression.thin_cells import PooledBounds
 from netboot.results.regression_results import RegressionResults
 
 MAX_PAIRS = 500_000_000
@@ -140,7 +140,7 @@ class DyadicRegression(Model):
         check_integer("n_boot", n_boot, minimum=2)
         started, is_weight = time.perf_counter(), self.endog_names == "weight"
         with showing(progress), one_blas_thread(), np.errstate(all="ignore"):
-            coefficients, jackknife, steps, is_exact = self._estimate()
+            coefficients, jackknife, bounds, is_exact = self._estimate()
             terms = [
                 GraphTerm(
                     name=name,
@@ -152,7 +152,7 @@ class DyadicRegression(Model):
                 for name, value in zip(self.exog_names, coefficients, strict=True)
             ]
             with self._planning(n_boot, rng, 1, progress, terms) as plan:
-                spreads, loadings = jackknife.spreads(plan.design)
+                spreads, loadings = jackknife.spreads(plan.design, bounds)
                 estimates = [
                     replace(
                         spread.estimate(plan, term.traits, term.name),
@@ -160,7 +160,9 @@ class DyadicRegression(Model):
                         influence=spread.influence,
                         procedure=spread.procedure,
                     )
-                    for term, spread, step in zip(terms, spreads, steps.tolist(), strict=True)
+                    for term, spread, step in zip(
+                        terms, spreads, bounds.steps.tolist(), strict=True
+                    )
                 ]
                 settings = {"family": self.family, "response": self.endog_names}
                 errors = jackknife.usual_errors()
@@ -168,8 +170,8 @@ class DyadicRegression(Model):
                 record = self._results(replace(plan, started=started), outcome).record
         return RegressionResults(record, self)
 
-    def _estimate(self) -> tuple[list[float], ScoreJackknife, Floats, bool]:
-        """The coefficients, their jackknife and Poisson steps, and whether the fit is exact."""
+    def _estimate(self) -> tuple[list[float], ScoreJackknife, PooledBounds, bool]:
+        """The coefficients, their jackknife and bounds, and whether the fit is exact."""
         graph, family, matrix = self.network.graph, FAMILIES[self.family], self.network.to_sparse()
         if self.endog_names == "tie":
             matrix.data[:] = 1.0
@@ -180,9 +182,9 @@ class DyadicRegression(Model):
         centred = maximize(table, family, self.exog_names, values)
         jackknife = ScoreJackknife.of(table, family, centred)
         jackknife.refuse_lone_vertices(self.exog_names, self.network.labels)
-        steps = jackknife.poisson_steps(table, family, centred)
-        is_exact = jackknife.residual_squares <= _ROUNDING**2 * (values @ values)
-        return [centred[0] - table.centres @ centred, *centred[1:]], jackknife, steps, is_exact
+        bounds = PooledBounds.of(table, family, centred, jackknife.whiten, jackknife.back)
+        is_exact = jackknife.residual_squares <= _ROUNDING**2 * float(values @ values)
+        return [centred[0] - table.centres @ centred, *centred[1:]], jackknife, bounds, is_exact
 
     def _check_response(self) -> None:
         check_choice("family", self.family, FAMILIES)

@@ -1,4 +1,4 @@
-"""The uncertainty of a regression's coefficients: a one-step jackknife, and a Poisson bound.
+"""The corrected jackknife of a regression's coefficients, by one Newton step for each vertex.
 
 Let H be the information, and let Uᵢ, Hᵢ and Sᵢ be the sums over vertex i's pairs of the score, the
 information and the squared score. Deleting i moves the coefficients by (H − Hᵢ)⁻¹ Uᵢ to first
@@ -14,24 +14,24 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from netboot._util.arrays import Floats, divide_or_zero
+from netboot._util.arrays import Floats
 from netboot._util.checks import first_few
 from netboot.compiled.regression_scores import add_at_vertices
 from netboot.core.design import Design
 from netboot.regression.design_matrix import PairTable
 from netboot.regression.likelihood import FAMILIES, Family
+from netboot.regression.thin_cells import PROCEDURE, PooledBounds
 from netboot.terms.smooth import POISSON_BOUND
 from netboot.variance.spread import Spread
 
 # A vertex that holds all but this share of the information in some direction holds all of it.
 _SINGULAR = 1e-8
+_NORMAL_QUANTILE = 1.96
 _PROCEDURE = (
     "The jackknife [@lin2020a] deletes each vertex by one Newton step from the full fit, so pairs "
     "that share a vertex may be dependent. It counts each pair's own variance at both ends "
     "[@efron1981], which is corrected, and the variance is no less than that due to pairs.",
-    "Few pairs may show no variance by chance. So each limit lies at least as far from the "
-    "estimate as the Poisson bound for unseen ties would move it, with a size of tie that is "
-    "pooled over all pairs [@fay1997].",
+    PROCEDURE,
 )
 
 
@@ -98,7 +98,7 @@ class ScoreJackknife:
                 "it has no standard error. Merge its group with another, or leave the term out."
             )
 
-    def spreads(self, design: Design) -> tuple[list[Spread], Floats]:
+    def spreads(self, design: Design, bounds: PooledBounds) -> tuple[list[Spread], Floats]:
         """Each coefficient's spread, and a matrix F with their correlation in FᵀF."""
         inverses = np.linalg.inv(np.eye(len(self.back)) - self.information)
         moves = np.einsum("iab,ib->ai", inverses, self.scores)
@@ -110,49 +110,18 @@ class ScoreJackknife:
         )
         of_vertices = influence @ influence.T - (counted + np.transpose(counted)) / 2
         of_pairs = squares.sum(axis=0) / 2
+        noise = self._variances(of_pairs)
+        totals = noise + np.maximum(self._variances(of_vertices), bounds.of_vertices)
         spreads = [
-            Spread(own, total, noise, procedure=_PROCEDURE)
-            for own, total, noise in zip(
-                self.back @ influence,
-                self._variances(of_vertices + of_pairs).tolist(),
-                self._variances(of_pairs).tolist(),
-                strict=True,
-            )
+            Spread(*each, procedure=_PROCEDURE)
+            for each in zip(self.back @ influence, totals.tolist(), noise.tolist(), strict=True)
         ]
         parts = map(np.linalg.eigh, (of_vertices, of_pairs))
-        roots = [axes * np.sqrt(variances.clip(0)) for variances, axes in parts]
-        return spreads, (self.back @ np.hstack(roots)).T
-
-    def poisson_steps(self, table: PairTable, family: Family, coefficients: Floats) -> Floats:
-        """How far each of a few unseen ties would move each coefficient.
-
-        A sandwich or a jackknife takes a pair's variance from its own residual, and so sees none in
-        a small cell whose pairs all happen to be alike. The step needs no residual of that cell. It
-        is the `jump_size` of all residuals, times the mean effect of one pair's response on the
-        coefficient, with the pairs weighted by their shares of its variance.
-        """
-        moments, cubes = np.zeros(2), np.zeros(table.size)
-        errors = np.sqrt(self._variances(np.eye(table.size)))
-        # In standard errors, the cubes cannot overflow whatever the units of the data.
-        to_effects = self.back @ self.whiten / errors[:, None]
-        for block in table.blocks():
-            residuals, weights = family.residuals(
-                block, np.tensordot(coefficients, block.design, 1)
-            )
-            sizes = abs(residuals.sum(axis=0))
-            scaled = divide_or_zero(sizes, weights.sum(axis=0))
-            moments += scaled.sum(), scaled @ sizes
-            effects = abs(to_effects @ block.design.reshape(table.size, -1))
-            cubes += (effects * effects * effects) @ weights.ravel()
-        jump = 2 * moments[1] / (moments[0] or 1.0)
-        steps = jump * cubes * errors
-        if family is FAMILIES["linear"]:
-            return steps
-        # In a cell that holds k ties, the exact limits of the log mean are about 3.69 / k below the
-        # estimate, for k of at least 1, and log(1 + 3.69 / k) above it. The step covers both.
-        one_tie = jump * cubes**2  # 1 / k
-        reach = np.maximum(one_tie.clip(max=1), np.log1p(POISSON_BOUND * one_tie) / POISSON_BOUND)
-        return steps * divide_or_zero(reach, one_tie)
+        roots = self.back @ np.hstack([axes * np.sqrt(values.clip(0)) for values, axes in parts])
+        # An empty cell makes coefficients seem to move together exactly, and a joint test would
+        # then reject. So the variance that the Poisson bound stands for is added as independent.
+        unseen = (bounds.steps * POISSON_BOUND / _NORMAL_QUANTILE) ** 2 - np.sum(roots**2, axis=1)
+        return spreads, np.vstack([roots.T, np.diag(np.sqrt(unseen.clip(0)))])
 
     def usual_errors(self) -> dict[str, Floats]:
         """The standard errors of a plain GLM, and of the dyadic sandwich (NaN if negative)."""

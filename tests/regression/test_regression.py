@@ -149,6 +149,25 @@ def test_one_tie_in_a_cell_is_as_surprising_as_it_is(family):
     assert results.pvalues.iloc[1] / 2 == pytest.approx(6 * 2 / 199, rel=0.5)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_four_quiet_vertices_show_no_effect_where_half_are_quiet(kind):
+    """All four are quiet by chance in one network of 16."""
+    is_quiet = np.arange(60) % 2 == 0
+    activity = np.where(is_quiet, 1.0, 3.0)
+    values = np.random.default_rng(0).poisson(10 * np.add.outer(activity, activity), (60, 60))
+    network = from_values(values, kind, {"g": is_quiet & (np.arange(60) < 8)}, weighted=True)
+    term = "nodefactor(g)" if kind == "undirected" else "sender(C(g))"
+    assert fit(f"weight ~ {term}", network).pvalues.iloc[1] > 0.01
+
+
+def test_an_empty_cell_does_not_decide_a_joint_test():
+    group = np.arange(30) < 4
+    ties = (np.random.default_rng(0).random((30, 30)) < 0.1) & ~np.outer(group, group)
+    network = from_values(ties, "directed", {"g": group})
+    results = fit("tie ~ sender(C(g)) * receiver(C(g))", network, family="linear")
+    assert results.wald_test(np.eye(4)[1:]).pvalue > 1e-3
+
+
 def test_a_small_group_with_a_real_effect_is_found():
     pvalues, _ = regress("poisson", Case("undirected", 60, 0.05, "counts", 8, ratio=12), 20)
     assert np.sum(pvalues < 0.05) >= 17
@@ -161,9 +180,10 @@ def test_the_interval_follows_from_the_manual():
     plain = glm(network, "poisson", [a[i] == a[j], abs(x[i] - x[j]), z[i] + z[j]])
     design, r, v = plain.model.exog, plain.resid_response, plain.mu
     scores, inverse = design * r[:, None], plain.normalized_cov_params
-    correction, moves, counted = len(r) / (len(r) - 4), [], 0
+    correction, moves, counted, sums = len(r) / (len(r) - 4), [], 0, []
     for own in ((i == vertex) | (j == vertex) for vertex in range(20)):
         without = np.linalg.inv((design.T * v * ~own) @ design)
+        sums.append([r[own].sum() ** 2, v[own].sum() ** 2, *(v * own) @ design @ inverse])
         moves.append(without @ scores[own].sum(axis=0))
         counted += correction * np.diag(without @ scores[own].T @ scores[own] @ inverse)
     of_vertices = 19 / 20 * (20 * np.var(moves, axis=0) - counted)
@@ -172,6 +192,11 @@ def test_the_interval_follows_from_the_manual():
     effect = (v @ effects**3) / (v @ effects**2)
     slope = effect / inverse.diagonal()
     u, bound = jump * effect * slope, -np.log(0.025)
+    sums = np.transpose(sums)
+    variance = (sums[0].sum() - 2 * r @ r) / (sums[1].sum() - 2 * v @ v)
+    of_all = variance * np.sum(sums[2:] ** 2, axis=1)
+    n_vertices = np.sum(sums[2:] ** 2, axis=1) ** 2 / np.sum(sums[2:] ** 4, axis=1)
+    of_vertices = np.maximum(of_vertices, of_all * np.minimum(1, bound / n_vertices))
     reach = np.maximum(bound * np.minimum(u, 1), np.log1p(bound * u)) / slope
 
     results = fit(formula_of("poisson"), network, family="poisson")

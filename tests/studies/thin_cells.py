@@ -36,10 +36,11 @@ class Case:
     group: int
     activity: float = 0.0
     ratio: float = 1.0
+    covariate: str = ""
 
     @property
     def term(self):
-        return "nodematch(g, 1)" if self.group else "nodematch(g)"
+        return self.covariate or ("nodematch(g, 1)" if self.group else "nodematch(g)")
 
     def __call__(self, rng):
         n = self.n
@@ -62,6 +63,7 @@ class Case:
         group = f"a group of {self.group}" if self.group else "couples"
         extras = ", uneven activity" * bool(self.activity)
         extras += f", {self.ratio:g} times as dense" * (self.ratio != 1)
+        extras += f", `{self.covariate}`" * bool(self.covariate)
         return f"{self.kind}, n = {self.n}, density {self.density}, {self.weights}, {group}{extras}"
 
 
@@ -81,6 +83,9 @@ REGRESSIONS = [
     ("poisson", Case(T, 30, 0.6, "ones", 6)),
     ("logit", Case(T, 60, 0.03, "ones", 8)),
     ("logit", Case(U, 50, 0.01, "ones", 5)),
+    ("linear", Case(U, 50, 0.15, "counts", 4, 0.9, covariate="nodefactor(g)")),
+    ("logit", Case(D, 50, 0.2, "ones", 4, 0.9, covariate="receiver(C(g))")),
+    ("poisson", Case(T, 45, 0.25, "log-normal(1)", 9, 0.8, covariate="sender(C(g))")),
     ("linear", Case(U, 60, 0.05, "uniform", 4, ratio=5)),
     ("linear", Case(U, 60, 0.05, "counts", 6, ratio=12)),
     ("linear", Case(U, 100, 0.05, "uniform", 0, ratio=6)),
