@@ -38,3 +38,24 @@ def add_at_vertices(
                 information[v, a, b] += own
                 squares[u, a, b] += square
                 squares[v, a, b] += square
+
+
+@kernel
+def add_by_role(
+    ends: Ints, design: Floats, residuals: Floats, weights: Floats, sums: Floats
+) -> None:
+    """Add each arc's r, r², v, v² and v x, for its residual r and weight v, at its tail and head.
+
+    The axes of `sums` are the end (tail or head), the vertex and those quantities.
+    """
+    size, n_directions, n_pairs = design.shape
+    for way in range(n_directions):
+        for role in range(2):
+            for pair in range(n_pairs):
+                vertex, r, v = ends[role ^ way, pair], residuals[way, pair], weights[way, pair]
+                sums[role, vertex, 0] += r
+                sums[role, vertex, 1] += r * r
+                sums[role, vertex, 2] += v
+                sums[role, vertex, 3] += v * v
+                for a in range(size):
+                    sums[role, vertex, 4 + a] += v * design[a, way, pair]

@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 
 from netboot._util.arrays import Floats, divide_or_zero
+from netboot.compiled.regression_scores import add_by_role
 from netboot.regression.design_matrix import PairTable
 from netboot.regression.likelihood import FAMILIES, Family
 from netboot.terms.smooth import POISSON_BOUND
@@ -39,28 +40,22 @@ class PooledBounds:
         graph, size, errors = table.graph, table.size, np.linalg.norm(back, axis=1)
         # A pair's effects on the coefficients are taken in units of `errors`, or powers overflow.
         to_effects = back @ whiten / errors[:, None]
-        moments, cubes, by_role = np.zeros(2), np.zeros(size), np.zeros((2, 4 + size, graph.n))
+        moments, cubes, by_role = np.zeros(2), np.zeros(size), np.zeros((2, graph.n, 4 + size))
         for block in table.blocks():
             r, v = family.residuals(block, np.tensordot(coefficients, block.design, 1))
             sizes = abs(r.sum(axis=0))
             scaled = divide_or_zero(sizes, v.sum(axis=0))
             moments += scaled.sum(), scaled @ sizes
-            effects = to_effects @ block.design.reshape(size, -1)
-            r, v = r.ravel(), v.ravel()
-            weighted = effects * v
-            cubes += np.einsum("ka,ka->k", abs(weighted), effects * effects)
-            # These are summed at each arc's tail, and then at its head.
-            columns = [r, r * r, v, v * v, *weighted]
-            for sums, ends in zip(by_role, (block.ends, block.ends[::-1]), strict=True):
-                vertices = ends[: 1 + graph.directed].ravel().astype(np.intp)
-                sums += [np.bincount(vertices, each, graph.n) for each in columns]
+            effects = abs(to_effects @ block.design.reshape(size, -1))
+            cubes += (effects * effects * effects) @ v.ravel()
+            add_by_role(block.ends, block.design, r, v, by_role)
 
-        roles = [by_role.sum(axis=0)] if graph.kind == "undirected" else by_role
+        roles = by_role.sum(axis=0, keepdims=True) if graph.kind == "undirected" else by_role
         jump = 2 * moments[1] / (moments[0] or 1.0)
         steps = jump * cubes * errors
         if family is not FAMILIES["linear"]:
             steps *= _on_log_scale(jump * cubes**2)
-        return cls(steps, _of_few_vertices(roles) * errors**2)
+        return cls(steps, _of_few_vertices(roles, to_effects) * errors**2)
 
 
 def _on_log_scale(one_tie: Floats) -> Floats:
@@ -73,15 +68,15 @@ def _on_log_scale(one_tie: Floats) -> Floats:
     return divide_or_zero(reach, one_tie)
 
 
-def _of_few_vertices(roles: Floats | list[Floats]) -> Floats:
+def _of_few_vertices(roles: Floats, to_effects: Floats) -> Floats:
     """The variance from random effects of 3.69 vertices, or of all that matter if they are fewer.
 
     Each role, such as sender or receiver, has an effect of its own, whose variance is estimated by
     the method of moments from the products of residuals that share a vertex.
     """
-    of_all, of_one = np.zeros((2, len(roles[0]) - 4))
+    of_all, of_one = np.zeros((2, len(to_effects)))
     for sums in roles:
-        (r, r_squared, v, v_squared), squares = sums[:4], sums[4:] ** 2
+        (r, r_squared, v, v_squared), squares = sums.T[:4], (to_effects @ sums.T[4:]) ** 2
         variance = max(r @ r - r_squared.sum(), 0) / (v @ v - v_squared.sum())
         of_all += variance * squares.sum(axis=1)
         of_one += variance * divide_or_zero(np.sum(squares**2, axis=1), squares.sum(axis=1))

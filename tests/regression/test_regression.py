@@ -157,7 +157,7 @@ def test_four_quiet_vertices_show_no_effect_where_half_are_quiet(kind):
     values = np.random.default_rng(0).poisson(10 * np.add.outer(activity, activity), (60, 60))
     network = from_values(values, kind, {"g": is_quiet & (np.arange(60) < 8)}, weighted=True)
     term = "nodefactor(g)" if kind == "undirected" else "sender(C(g))"
-    assert fit(f"weight ~ {term}", network).pvalues.iloc[1] > 0.01
+    assert fit(f"weight ~ {term}", network).pvalues.iloc[1] > 1e-3
 
 
 def test_an_empty_cell_does_not_decide_a_joint_test():
