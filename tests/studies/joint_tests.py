@@ -2,8 +2,8 @@
 
 python -m tests.studies.joint_tests [--trials 1000]
 
-Both networks come from one generator. The t test is that the first two terms differ equally. The
-joint tests are that the first two terms, or all three, do not differ.
+Except in the last row, both networks come from one generator. The t test is that the first two
+terms differ equally. The joint tests are that the first two, or all three, do not differ.
 """
 
 from functools import partial
@@ -38,6 +38,11 @@ CASES = {
     "paired, directed, n = 40": (
         partial(same_arcs, n=40),
         ["density", "reciprocity", "transitivity"],
+        True,
+    ),
+    "power: paired, n = 60, the second 0.8 times as dense": (
+        partial(same_vertices, n=60, factor=0.8),
+        COUNTS,
         True,
     ),
 }
