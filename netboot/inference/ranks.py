@@ -16,7 +16,8 @@ def rank_intervals(estimate: Estimate, alpha: float) -> pd.DataFrame:
 
     Noise spreads the observed values wider than the true ones, and ranking replicates about them
     would take that for real differences. So the ranks are those of draws from an empirical Bayes
-    posterior (Laird and Louis, 1989). A term that has no interval leaves every rank possible.
+    posterior (Laird and Louis, 1989). As for the values, the interval also spans the one about the
+    draws' means. A term that has no interval leaves every rank possible.
     """
     rank = _best_and_worst_ranks(estimate.value).mean(axis=0)
     best, worst = (1, len(rank)) if estimate.term.no_interval else _limits(estimate, alpha)
@@ -46,11 +47,13 @@ def _limits(estimate: Estimate, alpha: float) -> tuple[Floats, Floats]:
     spreads = reduce(np.hypot, errors()) / np.sqrt(n_boot - 1)
     shrunk, reliability = shrink(values, spreads, fit_prior(values, spreads))
     ranks = np.empty((2, n_boot, n), np.min_scalar_type(n))
-    for index, error in enumerate(errors()):
-        ranks[:, index] = _best_and_worst_ranks(shrunk + np.sqrt(reliability) * error)
-    best = in_blocks(partial(np.quantile, q=alpha / 2, axis=1), ranks[0].T)
-    worst = in_blocks(partial(np.quantile, q=1 - alpha / 2, axis=1), ranks[1].T)
-    return best, worst
+    best, worst = [], []
+    for centres in shrunk, to_stable(estimate.mean, support):
+        for index, error in enumerate(errors()):
+            ranks[:, index] = _best_and_worst_ranks(centres + np.sqrt(reliability) * error)
+        best.append(in_blocks(partial(np.quantile, q=alpha / 2, axis=1), ranks[0].T))
+        worst.append(in_blocks(partial(np.quantile, q=1 - alpha / 2, axis=1), ranks[1].T))
+    return np.min(best, axis=0), np.max(worst, axis=0)
 
 
 def _best_and_worst_ranks(values: Floats) -> Ints:
