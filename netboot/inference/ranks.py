@@ -48,7 +48,8 @@ def _limits(estimate: Estimate, alpha: float) -> tuple[Floats, Floats]:
     shrunk, reliability = shrink(values, spreads, fit_prior(values, spreads))
     ranks = np.empty((2, n_boot, n), np.min_scalar_type(n))
     best, worst = [], []
-    for centres in shrunk, to_stable(estimate.mean, support):
+    drawn = [to_stable(estimate.mean, support)] if estimate.shape.prior else []
+    for centres in shrunk, *drawn:
         for index, error in enumerate(errors()):
             ranks[:, index] = _best_and_worst_ranks(centres + np.sqrt(reliability) * error)
         best.append(in_blocks(partial(np.quantile, q=alpha / 2, axis=1), ranks[0].T))

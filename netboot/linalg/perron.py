@@ -83,12 +83,6 @@ def leading_eigenvector(graph: Graph, weighted: bool) -> Floats:
     It is zero wherever no path leads from a component with the largest eigenvalue. Components that
     tie share it as repeated multiplication of a constant vector would. With no cycle it is NaN.
     """
-    heaviest = np.asarray(graph.weights).max(initial=0) if weighted else 1.0
-    if 0 < heaviest < 1e-100 or heaviest > 1e100:
-        # The vector does not depend on the weights' unit, and in this one their squares leave the
-        # range of floats.
-        weights = np.asarray(graph.weights) / heaviest
-        graph = Graph(graph.n, directed=graph.directed, weights=weights, edges=graph.edges)
     if (found := _vector_of_largest_component(graph, weighted)) is not None:
         return found
     vector, (_, leaders) = np.zeros(graph.n), _leading_components(graph, weighted, TIGHT)

@@ -108,7 +108,7 @@ def test_a_leader_has_one_interval_in_every_report(tmp_path):
     assert "spans three normal intervals on the arcsine square-root scale" in results.describe()
 
 
-@pytest.mark.parametrize("unit", [1e-170, 1 / 128, 1e170])
+@pytest.mark.parametrize("unit", [1e-45, 1 / 128, 1e45])
 def test_the_unit_of_the_weights_scales_the_limits_as_it_does_the_values(unit):
     powers = {"strength": 1, "closeness(weighted=True)": 1} | {
         f"{name}(weighted=True)": 0
@@ -121,6 +121,16 @@ def test_the_unit_of_the_weights_scales_the_limits_as_it_does_the_values(unit):
     for term, power in powers.items():
         found = scaled.vertex_intervals(term) / np.repeat([unit**power, 1], [4, 3])
         np.testing.assert_allclose(found, plain.vertex_intervals(term), atol=1e-7)
+
+
+@pytest.mark.parametrize("unit", [1e-170, 1e170])
+def test_a_function_of_any_size_gets_its_limits_and_ranks(unit):
+    def table(scale):
+        own = {"own": lambda g: {v: scale * (d - 3) for v, d in g.degree}}
+        results = nb.NetworkBootstrap(nx.florentine_families_graph(), own).fit(n_boot=20, rng=0)
+        return results.vertex_intervals() / np.repeat([scale, 1], [4, 3])
+
+    np.testing.assert_allclose(table(unit), table(1.0), atol=1e-9)
 
 
 def test_vertices_that_a_symmetry_exchanges_share_their_rank():

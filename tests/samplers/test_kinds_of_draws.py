@@ -89,9 +89,14 @@ def test_dimension_rules_find_the_rank_of_a_cycle_of_blocks(rule):
 
 def test_denoising_leaves_each_mode_its_true_spread():
     rows = np.linspace(0.3, 0.7, 300)
-    network = two_mode(300, 60, rows, np.full(60, 0.5), rng=0)
-    found = np.split(Embedder(1, True)(network.graph).positions, [300])
-    spreads = [each.std() / each.mean() for each in found]
+
+    def spreads_of(seed):
+        network = two_mode(300, 60, rows, np.full(60, 0.5), rng=seed)
+        found = np.split(Embedder(1, True)(network.graph).positions, [300])
+        return [each.std() / each.mean() for each in found]
+
+    # One network's spread has an error of about 7%, so the mean of ten has one of 2%.
+    spreads = np.mean([spreads_of(seed) for seed in range(10)], axis=0)
     assert spreads[0] == pytest.approx(rows.std() / rows.mean(), rel=0.12)
     assert spreads[1] < 0.06  # Noise alone gives 0.1.
 
@@ -118,7 +123,8 @@ def test_draws_keep_the_spread_of_weights_and_who_has_the_heavy_ones(edges, fami
         return np.log(matrix + (matrix == 0)).sum(axis=1) / np.maximum((matrix > 0).sum(axis=1), 1)
 
     drawn = np.mean([mean_log_weights(dense(each)) for each in found], axis=0)
-    assert np.corrcoef(drawn, mean_log_weights(dense(network)))[0, 1] > 0.85
+    # Over other networks this falls to about 0.8. Weights dealt out at random would give 0.
+    assert np.corrcoef(drawn, mean_log_weights(dense(network)))[0, 1] > 0.7
 
 
 def test_weights_keep_blocks_that_the_edges_do_not_show():
