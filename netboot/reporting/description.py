@@ -63,11 +63,6 @@ class Citations:
         return text + "\n\nReferences\n\n" * bool(entries) + "\n".join(sorted(entries))
 
 
-def describe(record: Record, alpha: float) -> str:
-    cite = Citations()
-    return cite.document([*sentences(record, alpha, cite), software(record.info.version)])
-
-
 def sentences(record: Record, alpha: float, cite: Citations) -> list[str]:
     info, rows = record.info, record.estimates
     opening = [f"The network is {network_in_words(info.kind, info.n_nodes, info.n_edges)}."]

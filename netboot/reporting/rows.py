@@ -1,8 +1,9 @@
 """Which rows a table or a figure shows, and their numbers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from netboot._util.arrays import Floats, dense_ranks
 from netboot.core.estimate import MODEL_FREE, Estimate
 from netboot.inference.combination import limit_of, parts_of, score_of
 from netboot.inference.intervals import scores_of, two_sided_p
+from netboot.inference.record import column_of, names_of
 
 MAX_VERTICES_SHOWN = 10
 
@@ -57,15 +59,18 @@ def zero_score(estimate: Estimate) -> float:
     return score_of(estimate, 0.0) if estimate.term.tests_zero else np.nan
 
 
-def frame_of(rows: Sequence[Estimate], alpha: float) -> pd.DataFrame:
+def frame_of(estimates: Sequence[Estimate], alpha: float) -> pd.DataFrame:
     """Each row's estimate, standard error, default interval and p-value."""
-    ends = scores_of(alpha)
-    table = [
-        [row.value, row.se, *(limit_of(row, z) for z in ends), two_sided_p(zero_score(row))]
-        for row in rows
-    ]
-    columns = ["estimate", "std_err", "lower", "upper", "pvalue"]
-    return pd.DataFrame(table, [row.name for row in rows], columns, dtype=float)
+    low, high = scores_of(alpha)
+    columns: dict[str, Callable[[Estimate], Any]] = {
+        "estimate": lambda each: each.value,
+        "std_err": lambda each: each.se,
+        "lower": lambda each: limit_of(each, low),
+        "upper": lambda each: limit_of(each, high),
+        "pvalue": lambda each: two_sided_p(zero_score(each)),
+    }
+    table = {name: column_of(estimates, of) for name, of in columns.items()}
+    return pd.DataFrame(table, names_of(estimates), dtype=float)
 
 
 def rests_on_misfit(row: Estimate) -> bool:

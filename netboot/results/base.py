@@ -23,7 +23,7 @@ from netboot.inference.intervals import Alternative, scores_of, two_sided_p
 from netboot.inference.record import column_of, names_of, select
 from netboot.reporting.description import Citations
 from netboot.reporting.row_names import Names
-from netboot.reporting.rows import zero_score
+from netboot.reporting.rows import frame_of, zero_score
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -236,10 +236,7 @@ class Results(Summarized, Portable):
         >>> list(nb.NetworkBootstrap(nb.simulate.rdpg(50, rng=0)).fit(rng=0).summary_frame())
         ['estimate', 'std_err', 'lower', 'upper', 'pvalue', 'bias', 'method']
         """
-        limits = self.conf_int(alpha)
-        columns = {"estimate": self.params, "std_err": self.bse, "lower": limits[0]}
-        columns |= {"upper": limits[1], "pvalue": self.pvalues}
-        return pd.DataFrame(columns | self._more_columns())
+        return frame_of(self._estimates, alpha).assign(**self._more_columns())
 
     def summary(self, alpha: float = 0.05) -> "Report":
         """A statsmodels ``Summary``, with ``as_text``, ``as_html``, ``as_latex`` and ``as_csv``.
