@@ -2,18 +2,23 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
 from netboot._util.arrays import Floats, Ints
 from netboot._util.seeds import Seed
 from netboot.compiled.dyads import add_across_arcs
+from netboot.core.draw import Draw
 from netboot.network.graph import Graph
+from netboot.network.observations import Observations
 
 # Colours from three steps away tell apart nearly all vertices that are not interchangeable.
 _ROUNDS = 3
 # Beyond this many edges, it hardly matters which vertices share a group.
 _MAX_COLOURED = 1_000_000
+# With fewer observations than this, deleting them cannot show how a statistic varies.
+MIN_OBSERVATIONS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +32,80 @@ class Design:
     ----------
     share : the share of a finite population that the vertices are, or 0 if it is infinite.
     keeps_vertices : whether the target holds the vertices fixed, and redraws only the edges.
+    observations : those of each layer, if the networks are sums of observations.
+
+    Units are numbered through the strata: any vertices first, and then each layer's observations.
+    Where there are observations, vertices that the target holds fixed are no units.
     """
 
     graph: Graph
     share: float = 0.0
     keeps_vertices: bool = False
+    observations: tuple[Observations, ...] = ()
+
+    @cached_property
+    def strata(self) -> list[Ints]:
+        """The sets of exchangeable units. Each mode, and each set of observations, is one."""
+        of_vertices = self.graph.strata if self._n_vertex_units else []
+        return of_vertices + [np.arange(*ends) for ends in pairwise(self._starts)]
 
     @property
-    def strata(self) -> list[Ints]:
-        """The sets of exchangeable units. Each mode of a network was sampled on its own."""
-        return self.graph.strata
+    def n_units(self) -> int:
+        return self._starts[-1]
+
+    @property
+    def units_in_words(self) -> tuple[str, str]:
+        """What a unit is called, in the singular and the plural."""
+        if not self.observations:
+            return "vertex", "vertices"
+        if self.keeps_vertices:
+            return "observation", "observations"
+        return "vertex and observation", "vertices and observations"
+
+    @property
+    def shown_units(self) -> Ints:
+        """The units whose influence results show: the observations, if there are any."""
+        return np.arange(self._starts[0] if self.observations else 0, self.n_units)
+
+    @property
+    def links(self) -> tuple[Ints, Ints]:
+        """Pairs of units that interact directly: an edge's ends, and an edge's observations."""
+        if not self._n_vertex_units:
+            return np.empty(0, int), np.empty(0, int)
+        links = [self.graph.edges]
+        for start, each in zip(self._starts, self.observations, strict=False):
+            rows, edges = each.amounts.nonzero()
+            links += [(start + rows, ends[edges]) for ends in each.pairs.edges]
+        return links[0] if len(links) == 1 else tuple(np.hstack(links))
+
+    def without(self, draw: Draw, units: Ints) -> Draw:
+        """The observed draw without some of its vertices and observations."""
+        vertices = units[units < self._n_vertex_units]
+        if self.observations:
+            ranges = zip(self.observations, pairwise(self._starts), strict=True)
+            draw = draw.with_graphs(
+                *(
+                    each.graph_without(units[(a <= units) & (units < b)] - a)
+                    for each, (a, b) in ranges
+                )
+            )
+        return draw.without(vertices) if len(vertices) else draw
+
+    def require_enough_observations(self) -> None:
+        if (count := min(map(len, self.observations))) < MIN_OBSERVATIONS:
+            raise ValueError(
+                f"The network was made from {count} observations, and an interval needs at least "
+                f"{MIN_OBSERVATIONS}. Use a smaller unit, if those are independent too."
+            )
+
+    @property
+    def _n_vertex_units(self) -> int:
+        return 0 if self.observations and self.keeps_vertices else self.graph.n
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        """The first unit of each layer's observations, and the number of units."""
+        return list(accumulate(map(len, self.observations), initial=self._n_vertex_units))
 
     @property
     def n_known_pairs(self) -> int:
@@ -57,11 +126,33 @@ class Design:
     @cached_property
     def shuffled(self) -> list[Ints]:
         """Each stratum in a haphazard order, which relabelling the graph does not change."""
-        strata = self.strata
-        if self.graph.n_edges <= _MAX_COLOURED:
-            colours = _structural_colours(self.graph)
-            strata = [each[np.argsort(colours[each], kind="stable")] for each in strata]
-        return list(map(self.stream("groups").permutation, strata))
+        of_vertices = self.shuffled_vertices if self._n_vertex_units else []
+        stream, colours, of_observations = self.stream("observations"), self._colours, []
+        for start, each in zip(self._starts, self.observations, strict=False):
+            of_edges = _hashed(sum(colours[ends] for ends in each.pairs.edges))
+            order = np.argsort((each.amounts > 0) @ of_edges, kind="stable")
+            of_observations.append(start + stream.permutation(order))
+        return of_vertices + of_observations
+
+    @cached_property
+    def shuffled_vertices(self) -> list[Ints]:
+        """The same for the vertices of each mode, whether or not they are units."""
+        ordered = (
+            each[np.argsort(self._colours[each], kind="stable")] for each in self.graph.strata
+        )
+        return list(map(self.stream("groups").permutation, ordered))
+
+    @cached_property
+    def _colours(self) -> Ints:
+        if self.graph.n_edges > _MAX_COLOURED:
+            return np.zeros(self.graph.n, np.int64)
+        colours = _structural_colours(self.graph)
+        for (
+            each
+        ) in self.observations:  # Vertices with the same neighbours may meet them more often.
+            meetings = np.concatenate([ends[each.amounts.indices] for ends in each.pairs.edges])
+            colours = _hashed(colours + np.bincount(meetings, minlength=self.graph.n))
+        return colours
 
     def groups(self, count: int) -> list[Ints]:
         """At most `count` groups, single vertices if possible: a table for each stratum.
@@ -69,12 +160,16 @@ class Design:
         The last row wraps round to fill itself. A statistic that depends on n would otherwise take
         the difference in size for variation.
         """
-        each = count if self.graph.n <= count else count // len(self.strata)
+        each = count if self.n_units <= count else count // len(self.strata)
         sizes = [-(-len(stratum) // each) for stratum in self.strata]
         return [
             np.resize(order, (-(-len(order) // size), size))
             for order, size in zip(self.shuffled, sizes, strict=True)
         ]
+
+    def all_groups(self, count: int) -> list[Ints]:
+        """The rows of all the tables of `groups`."""
+        return list(chain.from_iterable(self.groups(count)))
 
     def folds(self, n_folds: int, count: int) -> list[Ints]:
         """`count` sets of equal size: the folds of one partition of each stratum after another.

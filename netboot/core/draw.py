@@ -9,6 +9,7 @@ import numpy as np
 
 from netboot._util.arrays import Ints
 from netboot.network.graph import Graph
+from netboot.network.observations import Observations
 
 
 class Size(NamedTuple):
@@ -37,6 +38,8 @@ class Draw:
     Several networks on the same vertices are held as `layers`, and `graph` is then the first one's.
     A vertex is deleted from all of them at once. Each layer has an `origin` of its own, since the
     observed networks may list their vertices in different orders.
+
+    `observations` are those that the graph is the sum of. A changed graph no longer has them.
     """
 
     graph: Graph
@@ -44,6 +47,7 @@ class Draw:
     is_observed: bool = False
     keeps_labels: bool = False
     layers: tuple["Draw", ...] = ()
+    observations: Observations | None = None
 
     @classmethod
     def of_layers(cls, layers: Sequence["Draw"]) -> Self:
@@ -55,7 +59,7 @@ class Draw:
             layer.with_graphs(graph) for layer, graph in zip(self.layers, graphs, strict=False)
         ]
         layers = (*changed, *self.layers[len(changed) :])
-        return replace(self, graph=graphs[0], is_observed=False, layers=layers)
+        return replace(self, graph=graphs[0], is_observed=False, layers=layers, observations=None)
 
     @property
     def size(self) -> Size:

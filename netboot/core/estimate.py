@@ -45,6 +45,7 @@ class Shape:
     pivots, acceleration : for the studentized and the BCa interval. Pivots are drawn on first use.
     prior : for a per-vertex term, the mean and the standard deviation of all the vertices' true
         values, on the variance-stabilising scale.
+    unseen_step : for a per-vertex term, how far one unseen observation raises a typical vertex.
     procedure : as in `Estimate`, for the degrees of freedom and the skewness correction.
     """
 
@@ -55,6 +56,7 @@ class Shape:
     pivots: Floats | Callable[[], Floats] | None = None
     acceleration: float | None = None
     prior: tuple[float, float] | None = None
+    unseen_step: float = 0.0
     procedure: tuple[str, ...] = ()
 
     @property
@@ -120,7 +122,7 @@ class Estimate:
         row: str | Sequence[str],
         method: str,
         replicates: Floats,
-        se: float | None = None,
+        se: Any = None,
         **fields: Any,
     ) -> Self:
         """By default, the standard error is the standard deviation of the replicates."""

@@ -65,7 +65,8 @@ class Plan:
                 term = replace(term, support=term.inferred_support(observed, keeps_vertices))
             settled.append(term)
         values = values_by_row(settled, [value for _, value in found])
-        design = Design(network.graph, keeps_vertices=keeps_vertices)
+        observations = () if network.observations is None else (network.observations,)
+        design = Design(network.graph, 0.0, keeps_vertices, observations)
         return cls(observed, settled, values, n_boot, seed, runner, design, started)
 
     @property

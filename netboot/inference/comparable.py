@@ -17,6 +17,11 @@ def check_same_design(infos: Sequence[FitInfo]) -> None:
             f"The fits are {' and '.join(models)}, whose rows measure different things even where "
             "their names agree. Fit the same model to every network."
         )
+    if len({info.n_observations is None for info in infos}) > 1:
+        raise ValueError(
+            "Some of the networks were made from observations and others are plain, so their "
+            "intervals are for different things. Build them all in the same way."
+        )
     if len({(info.target, info.condition) for info in infos}) > 1:
         raise ValueError("The fits differ in target or condition. Fit all with the same ones.")
     # A weighted network is not a kind of its own here, since only terms that name weights use them.

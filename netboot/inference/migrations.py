@@ -32,7 +32,7 @@ def _from_version_2(document: Json) -> Json:
                 "The variance is that of a jackknife that deletes vertices or sets of them "
                 "[@lin2020a], corrected for its double counting of edge noise [@efron1981]."
             ]
-    return document
+    return document | {"observations": None}
 
 
 def _from_version_1(document: Json, arrays: Json) -> Json:

@@ -50,6 +50,7 @@ class FitInfo:
     interval: str
     seconds: float
     version: str
+    n_observations: int | None = None
     target: str = "population"
     condition: str | None = None
     settings: dict[str, Any] = field(default_factory=dict)
@@ -81,6 +82,7 @@ class Record:
     loadings : a matrix whose columns have the estimates' correlations. By default, the replicates.
     diagnostics : what the model says of its fit, or functions that compute that on first use.
     unsaved : the diagnostics that a file left out, since nobody had asked for them.
+    observations : their labels, if the network was made from observations.
     """
 
     info: FitInfo
@@ -89,6 +91,7 @@ class Record:
     loadings: Floats | None = None
     diagnostics: dict[str, Any] = field(default_factory=dict)
     unsaved: tuple[str, ...] = ()
+    observations: pd.Index | None = None
 
     @property
     def names(self) -> list[str]:

@@ -20,6 +20,7 @@ from netboot.core.support import Support
 from netboot.core.term import NullTest, Traits
 from netboot.inference.migrations import migrate
 from netboot.inference.record import FitInfo, Record
+from netboot.network.labels import as_labels
 from netboot.variance.higher_moments import draw_pivots
 
 FORMAT = "netboot-results"
@@ -77,6 +78,7 @@ def _arrays(record: Record, diagnoses: bool) -> dict[str, Any]:
     unsaved = [*record.unsaved, *([] if diagnoses else waiting)]
     arrays: dict[str, Any] = {}
     labels = record.labels.tolist()
+    observations = None if record.observations is None else list(map(_plain, record.observations))
     document = {
         "format": FORMAT,
         "version": VERSION,
@@ -84,6 +86,7 @@ def _arrays(record: Record, diagnoses: bool) -> dict[str, Any]:
         "estimates": _encode(record.estimates, arrays),
         "labels": labels if record.labels.dtype.kind in "iuf" else list(map(_plain, labels)),
         "labels_name": _plain(record.labels.name),
+        "observations": observations,
         "loadings": _encode(record.loadings, arrays),
         "diagnostics": {
             name: _encode(record.diagnostic(name), arrays)
@@ -166,6 +169,7 @@ def _rebuild(document: dict[str, Any], arrays: dict[str, Any]) -> Record:
         row["null"] = row["null"] and NullTest(**row["null"])
         row["check"] = row["check"] and FitCheck(**row["check"])
         estimates.append(Estimate(**row))
+    observations = document["observations"]
     labels = [_hashable(label) for label in document["labels"]]
     return Record(
         FitInfo(**_decode(document["info"], arrays)),
@@ -174,6 +178,7 @@ def _rebuild(document: dict[str, Any], arrays: dict[str, Any]) -> Record:
         _decode(document["loadings"], arrays),
         _decode(document["diagnostics"], arrays),
         tuple(document["unsaved"]),
+        observations and as_labels(_hashable(observations)),
     )
 
 

@@ -12,14 +12,15 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from netboot._util.arrays import Floats, in_blocks
-from netboot.core.estimate import Estimate, std_of
+from netboot.core.estimate import Estimate, Shape, std_of
 from netboot.core.support import Support
 
 _NEVER_VARIES = "every drawn network gives the same values, so this one cannot show how they vary"
 _SPAN = (
-    "A vertex's interval spans three normal intervals{scale}, with the spread of its draws: about "
+    "A vertex's interval spans three intervals{scale}, with the spread of its draws: about "
     "its observed value, about the mean of its draws, and about its empirical Bayes estimate "
     "[@morris1983]. It therefore allows for the luck of the vertices that come out on top."
 )
@@ -36,11 +37,15 @@ def for_vertices(estimate: Estimate) -> Estimate:
     # A vertex that no draw moves may still move in a new network. With this step, its 95% Poisson
     # bound reaches 1.84 median standard errors.
     step = float(np.median(estimate.se[varies])) / 2
+    down, up = estimate.shape.poisson_steps
     prior = fit_prior(to_stable(estimate.value, support), stable_spread(estimate))
-    procedure = _SPAN.format(scale=_scale_in_words(support)), *[_UNMOVED] * (not varies.all())
+    procedure = (
+        _SPAN.format(scale=_scale_in_words(support)),
+        *[_UNMOVED] * (not (varies.all() or up)),
+    )
     return replace(
         estimate,
-        shape=replace(estimate.shape, poisson_steps=(-step, step), prior=prior),
+        shape=replace(estimate.shape, poisson_steps=(down or -step, up or step), prior=prior),
         procedure=(*estimate.procedure, *procedure),
     )
 
@@ -51,10 +56,13 @@ def vertex_limit(estimate: Estimate, z: float, is_about_draws: bool = False) -> 
     if is_about_draws:
         end = to_stable(middle, support) + z * stable_spread(estimate)
     else:
-        ends = [centre + z * spread for centre, spread in _normal_intervals(estimate)]
+        t = special.stdtrit(estimate.shape.df, special.ndtr(-abs(z))) * -np.sign(z)
+        ends = [centre + t * spread for centre, spread in _normal_intervals(estimate)]
         end = np.max(ends, axis=0) if z > 0 else np.min(ends, axis=0)
     unmoved = middle + estimate.shape.poisson_reach(z)
     end = np.where(estimate.se > 0, from_stable(end, support), unmoved)
+    if z > 0 and estimate.shape.unseen_step:
+        end = np.maximum(end, middle + _of_unseen(estimate.shape).poisson_reach(z))
     return np.clip(end, support.lower, support.upper)[()]
 
 
@@ -63,13 +71,22 @@ def vertex_score(estimate: Estimate, null: float) -> float:
     support, gap = estimate.term.support, estimate.value - null
     if not gap or support.clip(null) != null:
         return math.copysign(math.inf, gap) if gap else 0.0
-    if estimate.se == 0:
-        return math.copysign(estimate.shape.poisson_score(gap), gap)
+    size = estimate.shape.poisson_score(gap) if estimate.se == 0 else _spanned_score(estimate, null)
+    return math.copysign(min(size, _of_unseen(estimate.shape).poisson_score(gap)), gap)
+
+
+def _spanned_score(estimate: Estimate, null: float) -> float:
+    """The size of the score at which one of the spanned intervals first reaches `null`."""
     centres, spreads = np.transpose(_normal_intervals(estimate))
-    gaps = math.copysign(1, gap) * (centres - to_stable(null, support))
+    gaps = np.sign(estimate.value - null) * (centres - to_stable(null, estimate.term.support))
     if gaps.min() <= 0:
         return 0.0
-    return math.copysign(min(gaps[spreads > 0] / spreads[spreads > 0], default=math.inf), gap)
+    t = min(gaps[spreads > 0] / spreads[spreads > 0], default=math.inf)
+    return min(-special.ndtri(special.stdtr(estimate.shape.df, -t)), t)
+
+
+def _of_unseen(shape: Shape) -> Shape:
+    return Shape(poisson_steps=(0.0, shape.unseen_step))
 
 
 def _normal_intervals(estimate: Estimate) -> list[tuple[Any, Any]]:

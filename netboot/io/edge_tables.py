@@ -18,8 +18,14 @@ from netboot.io.spelling import (
     parse_numbers,
 )
 from netboot.io.table_layout import has_corner, is_run, is_shifted
-from netboot.network.edgelists import EndAttributes, Nodes, check_end_attributes, from_edge_table
-from netboot.network.end_columns import end_columns, named_ends
+from netboot.network.edgelists import (
+    EndAttributes,
+    Nodes,
+    check_end_attributes,
+    ends_of,
+    from_edge_table,
+)
+from netboot.network.end_columns import named_ends
 from netboot.network.ties import Reading, Ties
 
 # The rows at the top and the bottom of a table that are no edges, by their first cell.
@@ -56,7 +62,7 @@ def read_edges(
     frame = _rows(table, first_row, columns, as_text)
     if not may_be_ragged:
         _refuse_ragged(table, frame)
-    source, target = end_columns(frame, name_of(ends[0]), name_of(ends[1]), bool(reading.two_mode))
+    source, target = ends_of(frame, name_of(ends[0]), name_of(ends[1]), reading)
     labelled = [source, *target] if isinstance(target, list) else [source, target]
     if (frame.dtypes[labelled] != np.int64).any() or table.has_padded_numbers():
         as_text = [at for at, name in columns.items() if name in labelled]

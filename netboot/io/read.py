@@ -57,6 +57,7 @@ def read_network(
     two_mode: bool | None = None,
     symmetrize: Symmetrize | None = None,
     threshold: float | None = None,
+    observation: Hashable | None = None,
     sep: str | None = None,
     header: bool | None = None,
     index: bool | None = None,
@@ -84,7 +85,7 @@ def read_network(
     relation : str or int, optional
         Which network, relation, matrix or sheet to read if there are several: by its name, or by
         its number from 1.
-    directed, weight, two_mode, symmetrize, threshold : optional
+    directed, weight, two_mode, symmetrize, threshold, observation : optional
         As in `Network` and `Network.from_edgelist`. A table's column with no name is known by its
         position from 0.
     sep : str, optional
@@ -123,7 +124,7 @@ def read_network(
     ...     nb.read_network(path)
     <Network 'friends.csv': 3 vertices, 2 edges>
     """
-    reading = Reading(directed, weight, two_mode, symmetrize, threshold)
+    reading = Reading(directed, weight, two_mode, symmetrize, threshold, observation)
     check_choice("format", format, (None, *TABLE_FORMATS, *_FORMATS))
     if isinstance(relation, bool) or not isinstance(relation, Hashable):
         raise TypeError(f"relation must be one name or number; got {relation!r}.")

@@ -38,7 +38,7 @@ def model_free(plan: Plan) -> Outcome:
     """The corrected jackknife alone."""
     jackknife = CorrectedJackknife.of(plan, plan.n_deletions)
     free = jackknife.estimates()
-    _require_rows(plan, plan.terms, free)
+    require_rows(plan, plan.terms, free)
     estimates = list(map(jackknife.resampled, free.values()))
     outcome = Outcome(estimates, _CALIBRATED, jackknife.loadings(estimates))
     if share := plan.design.share:
@@ -49,13 +49,19 @@ def model_free(plan: Plan) -> Outcome:
     return outcome
 
 
-def _require_rows(plan: Plan, terms: Sequence[Term], free: dict[str, Estimate]) -> None:
+def require_rows(plan: Plan, terms: Sequence[Term], free: dict[str, Estimate]) -> None:
     if lacking := [row for row in rows_of(terms) if row not in free]:
-        cause, smaller = "", plan.observed.without(np.array([0]))
+        cause, smaller = "", plan.design.without(plan.observed, np.array([0]))
         try:
             next(t for t in terms if lacking[0] in t.rows).evaluate(smaller)
         except StatisticError as error:
             cause = f" ({error.__cause__ or error!r})"
+        if plan.design.observations:
+            raise ValueError(
+                f"{first_few(lacking)} fails, or is undefined, on most networks with one of the "
+                f"{plan.design.units_in_words[1]} deleted{cause}. Its standard error comes from "
+                "those."
+            )
         raise ValueError(
             f"{first_few(lacking)} fails, or is undefined, on most networks with a vertex "
             f"deleted{cause}. Its standard error comes from those, so let it take any number of "
@@ -80,7 +86,7 @@ class LatentBootstrap:
     def by_default_rule(self) -> Outcome:
         jackknife = CorrectedJackknife.of(self.plan, self.plan.n_deletions)
         free, estimates = jackknife.estimates(), []
-        _require_rows(self.plan, [t for t in self.plan.terms if not t.needs_positions], free)
+        require_rows(self.plan, [t for t in self.plan.terms if not t.needs_positions], free)
         # A count's jackknife is exact and cheap, so drawing networks for it would gain nothing.
         # Nor would it for a term that gets no interval.
         counts = split_counts(self.plan.terms)[0]

@@ -7,10 +7,11 @@ from typing import Literal, Self, get_args
 from netboot._util.checks import check_choice, check_integer, first_few
 from netboot.core.term import Term
 from netboot.network.graph import Kind
+from netboot.network.observations import DEPENDENT_TIES
 from netboot.samplers.conditions import Condition
 from netboot.variance.ustat import Weights
 
-Method = Literal["auto", "ustat", "network", "model-free"]
+Method = Literal["auto", "ustat", "network", "model-free", "observations"]
 Target = Literal["population", "conditional"]
 
 
@@ -24,6 +25,7 @@ class FitOptions:
     n_nodes: int | None
     weights: Weights
     n_tuples: int | None
+    has_observations: bool
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, get_args(Method))
@@ -32,6 +34,14 @@ class FitOptions:
         check_choice("weights", self.weights, get_args(Weights))
         if self.n_tuples is not None:
             check_integer("n_tuples", self.n_tuples, minimum=2)
+        if self.has_observations:
+            self._check_for_observations()
+            return
+        if self.method == "observations":
+            raise ValueError(
+                "method='observations' needs a network that remembers them. Build it with "
+                "Network.from_groups, project or observation=."
+            )
         if self.population_size is not None and (
             self.method in ("ustat", "network") or self._needs_networks or not self.debias
         ):
@@ -69,6 +79,10 @@ class FitOptions:
         return replace(self, target="conditional" if keeps_vertices else "population")
 
     def check_terms(self, terms: Sequence[Term], kind: Kind) -> None:
+        if self.has_observations:
+            if latent := [term.name for term in terms if term.needs_positions]:
+                raise ValueError(f"{first_few(latent)} rests on latent positions. {DEPENDENT_TIES}")
+            return
         by_vertex = [term.name for term in terms if term.per_vertex]
         needing_new_vertices = {
             "population_size=": self.population_size is not None,
@@ -95,6 +109,19 @@ class FitOptions:
                 f"{first_few(term.name for term in lacking)} {verb} no {form} form{where}. "
                 "Use method='auto' or 'network'."
             )
+
+    def _check_for_observations(self) -> None:
+        given = {
+            f"method={self.method!r}": self.method in ("ustat", "network"),
+            "debias=False": not self.debias,
+            "condition=": self.condition is not None,
+            "population_size=": self.population_size is not None,
+            "n_nodes=": self.n_nodes is not None,
+            "weights=": self.weights != "additive",
+            "n_tuples=": self.n_tuples is not None,
+        }
+        if refused := [option for option, is_given in given.items() if is_given]:
+            raise ValueError(f"Leave out {refused[0]}, which cannot be used here. {DEPENDENT_TIES}")
 
     @property
     def _needs_networks(self) -> bool:

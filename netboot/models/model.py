@@ -25,6 +25,7 @@ from netboot.inference.default_interval import score
 from netboot.inference.record import UNNAMED, UNWEIGHTED, FitInfo, Record, package_version
 from netboot.network.graph import Graph
 from netboot.network.network import Network
+from netboot.network.observations import Observations
 from netboot.results.results import BootstrapResults
 from netboot.samplers.conditions import Condition
 from netboot.samplers.goodness_of_fit import goodness_of_fit
@@ -132,7 +133,7 @@ class Model(Portable):
             yield plan
 
     def _results(self, plan: Plan, outcome: Outcome) -> BootstrapResults:
-        graph = self.network.graph
+        graph, observations = self.network.graph, self.network.observations
         remarks = {term.name: tuple(term.notes(plan.observed)) for term in plan.terms}
         nulls = {t.rows[0]: t.null_test(plan.observed) for t in plan.terms if t.null_test}
         estimates = [
@@ -160,12 +161,13 @@ class Model(Portable):
             n_nodes=graph.n,
             n_pairs=plan.design.n_known_pairs,
             n_edges=graph.n_edges,
+            n_observations=self.network.n_observations,
             n_boot=n_boot,
             interval=outcome.interval,
             seconds=time.perf_counter() - plan.started,
             version=package_version(),
             settings=outcome.settings | {"uses_weights": weighs, "tests": tests},
-            details=tuple(outcome.details),
+            details=(*_index_in_words(observations), *outcome.details),
             target=outcome.target or plan.design.target,
             condition=condition.phrase if condition else None,
             notes=(*notes, *self.network.notes),
@@ -177,6 +179,7 @@ class Model(Portable):
                 graph, sampler(), plan.seed, weighs
             )
         record = Record(info, estimates, self.network.labels, outcome.loadings, outcome.diagnostics)
+        record.observations = None if observations is None else observations.labels
         return BootstrapResults(record, self, plan)
 
 
@@ -186,6 +189,21 @@ def check_table_size(keyword: str, n_replicates: int, n_rows: int) -> None:
             f"{n_replicates:,} replicates of {n_rows:,} values exceed the limit of "
             f"{MAX_REPLICATE_VALUES:,} in all. Lower {keyword}."
         )
+
+
+def _index_in_words(observations: Observations | None) -> Iterator[str]:
+    if observations is None:
+        return
+    if observations.members is None:
+        weight = "the sum over the observations"
+    elif observations.index == "count":
+        weight = "the number of groups that held both individuals"
+    else:
+        weight = f"the {observations.index} index"
+    if observations.threshold is not None:
+        yield f"A pair has an edge if {weight} exceeds {observations.threshold:g}."
+    if observations.is_weighted:
+        yield f"An edge's weight is {weight}."
 
 
 def describe_kind(graph: Graph) -> str:

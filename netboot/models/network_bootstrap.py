@@ -18,6 +18,11 @@ from netboot.latent.denoising import Embedder
 from netboot.latent.dimension import check_dim, choose_dimension
 from netboot.models.fit_methods import LatentBootstrap, model_free
 from netboot.models.fit_options import FitOptions, Method, Target
+from netboot.models.from_observations import (
+    ObservationSampler,
+    by_deleting_observations,
+    by_resampling_observations,
+)
 from netboot.models.model import Model, Outcome
 from netboot.models.other_sizes import as_sample_of, check_smaller_draws
 from netboot.network.network import Network
@@ -106,11 +111,12 @@ class NetworkBootstrap(Model):
 
         Parameters
         ----------
-        method : {"auto", "ustat", "network", "model-free"}
+        method : {"auto", "ustat", "network", "model-free", "observations"}
             "ustat" reweights the latent positions, and "network" draws whole networks from them.
             "model-free" is a jackknife of the observed edges, and computes no embedding. "auto"
             takes the cheaper bootstrap that a term has where the model reproduces the term's value
-            and spread, and is model-free elsewhere.
+            and spread, and is model-free elsewhere. On a network made from observations, "auto" is
+            the jackknife over those, and "observations" their usual bootstrap, which covers less.
         n_boot : int
             The number of replicates.
         debias : bool
@@ -150,13 +156,23 @@ class NetworkBootstrap(Model):
         >>> model.fit(rng=0).methods.tolist()
         ['ustat', 'network']
         """
+        observations = self.network.observations
         holds, started = Condition.bind(condition, self.network), time.perf_counter()
         options = FitOptions(
-            method, debias, target, holds, population_size, n_nodes, weights, n_tuples
+            method,
+            debias,
+            target,
+            holds,
+            population_size,
+            n_nodes,
+            weights,
+            n_tuples,
+            observations is not None,
         )
         options.check_terms(self.terms, self.network.graph.kind)
         terms, embed = self.terms, None
-        if options.route != "model-free" and self.network.graph.kind == "undirected":
+        is_model_free = options.route == "model-free" or observations is not None
+        if not is_model_free and self.network.graph.kind == "undirected":
             with showing(progress):
                 embed = Embedder(self.dim, debias)
             terms = [term.with_embedder(embed) for term in terms]
@@ -167,6 +183,10 @@ class NetworkBootstrap(Model):
                 replace(plan, started=started),
                 options.with_target(plan.design.keeps_vertices),
             )
+            if observations is not None and method == "observations":
+                return self._results(plan, by_resampling_observations(plan, observations))
+            if observations is not None:
+                return self._results(plan, by_deleting_observations(plan))
             if population_size is not None:
                 plan = as_sample_of(plan, population_size)
             if options.route == "model-free":
@@ -206,6 +226,9 @@ class NetworkBootstrap(Model):
     ) -> Network | Iterator[Network]:
         """Draw networks from the fitted model. With one seed, they are those of `fit`.
 
+        A network made from observations has no model. Its observations are drawn with replacement
+        instead, as by ``method="observations"``, so the draws have fewer ties than it has.
+
         Parameters
         ----------
         size : int, optional
@@ -238,8 +261,14 @@ class NetworkBootstrap(Model):
         check_choice("target", target, get_args(Target))
         if target == "conditional" and n != self.network.n_nodes:
             raise ValueError("target='conditional' keeps the vertices, so leave out n_nodes.")
-        model = self._latent_model(self.latent, debias, Runner(progress="auto"))
-        sampler = model.sampler(None if target == "conditional" else n)
+        n_new = None if target == "conditional" else n
+        sampler: Sampler
+        if self.network.observations is not None:
+            sampler = ObservationSampler(self.network.observations, n_new)
+        else:
+            sampler = self._latent_model(self.latent, debias, Runner(progress="auto")).sampler(
+                n_new
+            )
         seed, labels, attributes = Seed.from_rng(rng), self.network.labels, self.network.attributes
         networks = (
             as_network(sampler.draw(seed.key(index)), labels, attributes) for index in range(count)

@@ -26,6 +26,8 @@ def supported_methods(term: Term, network: Any = None) -> list[str]:
     >>> nb.models.supported_methods(term)
     ['NetworkBootstrap']
     """
+    if network is not None and Network(network).observations is not None:
+        return ["NetworkBootstrap"]
     is_plain = network is None or Network(network).graph.kind == "undirected"
     others = (
         name

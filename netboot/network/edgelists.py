@@ -37,14 +37,14 @@ def from_edge_table(
             f"An edge list must be a pandas DataFrame; got {type(frame).__name__}. Wrap a list or "
             "an array of pairs in pandas.DataFrame, or convert another library's table."
         )
-    source, target = end_columns(frame, source, target, bool(reading.two_mode))
+    source, target = ends_of(frame, source, target, reading)
     names_several = isinstance(target, list)
     is_order_given = nodes is not None and not isinstance(nodes, Set)
     if isinstance(target, list):
         if nodes is None and not reading.two_mode:
             # Someone who names nobody is a vertex all the same.
-            nodes = _factorize(pd.concat([frame[end].dropna() for end in (source, *target)]))[0]
-        frame, target = _stacked(frame, source, target), target[0]
+            nodes = factorize(pd.concat([frame[end].dropna() for end in (source, *target)]))[0]
+        frame, target = _stacked(frame, source, target, reading.observation), target[0]
     if (incomplete := frame.index[frame[source].isna() | frame[target].isna()]).size:
         raise ValueError(
             f"The edge list lacks an end in the rows {first_few(incomplete)}. Drop those rows, "
@@ -55,7 +55,7 @@ def from_edge_table(
     if reading.two_mode and not (attributes is not None and "bipartite" in attributes):
         labels, tails, heads, modes = _factorize_modes(frame[source], frame[target])
     else:
-        labels, (tails, heads) = _factorize(frame[source], frame[target])
+        labels, (tails, heads) = factorize(frame[source], frame[target])
     if nodes is None:
         _refuse_two_spellings(labels)
     else:
@@ -97,10 +97,22 @@ def from_edge_table(
     return ties if is_arc is None else with_direction(ties, is_arc)
 
 
-def _stacked(frame: pd.DataFrame, source: Hashable, targets: list[Hashable]) -> pd.DataFrame:
+def ends_of(
+    frame: pd.DataFrame, source: Hashable | None, target: Target | None, reading: Reading
+) -> tuple[Hashable, Target]:
+    """The columns of the edges' ends, which are never the one that names their observation."""
+    if reading.observation in frame.columns:
+        frame = frame.drop(columns=[reading.observation])
+    return end_columns(frame, source, target, bool(reading.two_mode))
+
+
+def _stacked(
+    frame: pd.DataFrame, source: Hashable, targets: list[Hashable], observation: Hashable | None
+) -> pd.DataFrame:
     """A row for each filled cell of the targets. The other columns describe no single edge."""
-    pairs = [frame[[source, target]].dropna(subset=[target]) for target in targets]
-    return pd.concat([pair.set_axis([source, targets[0]], axis="columns") for pair in pairs])
+    kept = [source, observation] if observation in frame.columns else [source]
+    pairs = [frame[[*kept, target]].dropna(subset=[target]) for target in targets]
+    return pd.concat([pair.set_axis([*kept, targets[0]], axis="columns") for pair in pairs])
 
 
 def _stated_arcs(values: pd.DataFrame) -> Flags | None:
@@ -113,7 +125,7 @@ def _stated_arcs(values: pd.DataFrame) -> Flags | None:
     return None
 
 
-def _factorize(*ends: pd.Series) -> tuple[pd.Index, list[Ints]]:
+def factorize(*ends: pd.Series) -> tuple[pd.Index, list[Ints]]:
     """The labels that the columns hold, sorted so that the rows' order cannot change a result.
 
     Also each column as positions among those labels.
@@ -135,7 +147,7 @@ def _factorize(*ends: pd.Series) -> tuple[pd.Index, list[Ints]]:
     if all(isinstance(end.dtype, pd.CategoricalDtype) for end in ends):
         categories = ends[0].cat.categories
         if ends[-1].cat.categories.equals(categories):
-            used, codes = _factorize(*(end.cat.codes.astype(np.int32) for end in ends))
+            used, codes = factorize(*(end.cat.codes.astype(np.int32) for end in ends))
             labels, positions = _ordered(as_labels(categories[used.astype(int)]))
             return labels, [positions[column] for column in codes]
     if ends[0].dtype != ends[-1].dtype:
@@ -146,7 +158,7 @@ def _factorize(*ends: pd.Series) -> tuple[pd.Index, list[Ints]]:
 
 
 def _factorize_modes(source: pd.Series, target: pd.Series) -> tuple[pd.Index, Ints, Ints, Flags]:
-    (rows, (tails,)), (columns, (heads,)) = _factorize(source), _factorize(target)
+    (rows, (tails,)), (columns, (heads,)) = factorize(source), factorize(target)
     has_names = isinstance(source.name, str) and isinstance(target.name, str)
     names = (source.name, target.name) if has_names else ("left", "right")
     labels, modes = join_modes(rows, columns, names)

@@ -3,19 +3,27 @@
 import os
 from collections.abc import Hashable, Iterable, Mapping, Set
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from netboot._util.arrays import Ints
-from netboot._util.checks import first_few
+from netboot._util.checks import check_choice, first_few
 from netboot.network import libraries, matrices
 from netboot.network.attributes import align, group_codes
 from netboot.network.edgelists import EndAttributes, Nodes, from_edge_table
 from netboot.network.graph import Graph
 from netboot.network.labels import as_labels, check_labels, has_label_zero, locate
+from netboot.network.observation_tables import (
+    check_is_not_transposed,
+    groups_of_mode,
+    read_events,
+    read_groups,
+    with_reading,
+)
+from netboot.network.observations import DEPENDENT_TIES, Index, Observations
 from netboot.network.simplify import simplify
 from netboot.network.ties import Reading, Symmetrize, Ties
 
@@ -67,6 +75,7 @@ class Network:
     _graph: Graph
     _labels: pd.Index
     _attributes: pd.DataFrame | None = None
+    _observations: Observations | None = None
     _name: str | None = None
     _notes: tuple[str, ...] = ()
     _is_order_given = True
@@ -88,6 +97,20 @@ class Network:
             self._adopt(_ties_of(obj, reading), reading)
         elif reading == Reading():
             vars(self).update(vars(obj))
+        elif obj._observations is not None:
+            changes_kind = symmetrize or two_mode not in (None, obj.is_two_mode)
+            if (
+                changes_kind
+                or directed not in (None, obj.is_directed)
+                or weight not in ("auto", None)
+            ):
+                raise ValueError(
+                    "A network made from observations takes only threshold= and weight=None "
+                    "afterwards. Give the other options when you build it."
+                )
+            vars(self).update(vars(obj))
+            self._observations = with_reading(obj._observations, reading)
+            self._graph = self._observations.graph
         else:
             if obj.is_directed and directed is None and not (symmetrize or two_mode):
                 reading = replace(reading, directed=True)
@@ -108,6 +131,7 @@ class Network:
         two_mode: bool | None = None,
         symmetrize: Symmetrize | None = None,
         threshold: float | None = None,
+        observation: Hashable | None = None,
     ) -> Self:
         """Build a network from a table with one row for each edge.
 
@@ -137,7 +161,10 @@ class Network:
         symmetrize : {"either", "both"}, optional
             Read the rows as arcs. "both" keeps only pairs that are listed in both directions.
         threshold : float, optional
-            Keep the rows whose weight exceeds this.
+            Keep the rows whose weight exceeds this; or, with `observation`, the sums.
+        observation : column name, optional
+            The column of independent units, such as a day or a meeting. The network is their sum,
+            of weights or else of rows, and its standard errors come from deleting them.
 
         Examples
         --------
@@ -147,7 +174,7 @@ class Network:
         >>> nb.Network.from_edgelist(edges, nodes=["a", "b", "c", "d"])
         <Network: 4 vertices, 2 edges>
         """
-        reading = Reading(directed, weight, two_mode, symmetrize, threshold)
+        reading = Reading(directed, weight, two_mode, symmetrize, threshold, observation)
         ties = from_edge_table(frame, source, target, nodes, reading, end_attributes)
         return cls._from_ties(ties, reading)
 
@@ -183,8 +210,49 @@ class Network:
         return cls._from_ties(matrices.from_biadjacency(B, reading), reading)
 
     @classmethod
+    def from_groups(
+        cls,
+        groups: Any,
+        *,
+        group: Hashable | None = None,
+        member: Hashable | None = None,
+        index: Index = "count",
+    ) -> Self:
+        """Build a network that joins individuals who were in a group together.
+
+        The groups may be flocks, meetings, boards or papers. The network remembers them, and its
+        standard errors come from deleting them.
+
+        Parameters
+        ----------
+        groups : matrix, DataFrame or list of lists
+            A group-by-individual matrix of 0 and 1, dense, sparse or labelled; a list or dict with
+            each group's members; or a long table with a row for each member of each group.
+        group, member : column names, optional
+            The two columns of a long table.
+        index : {"count", "simple-ratio", "half-weight"}
+            The association index that gives an edge's weight: the number of groups that held both;
+            that number over the groups that held either; or twice that number over the sum of the
+            two individuals' sightings.
+
+        Examples
+        --------
+        >>> import netboot as nb
+        >>> nb.Network.from_groups([["Ada", "Ben", "Cy"], ["Ada", "Ben"], ["Di"]])
+        <Network: 4 vertices, 3 weighted edges, from 3 observations>
+        """
+        observations, labels = read_groups(groups, group, member, index)
+        network = cls.from_graph(observations.graph, labels, None, observations)
+        network._is_order_given = group is None and hasattr(groups, "shape") and groups.ndim == 2
+        return network
+
+    @classmethod
     def from_graph(
-        cls, graph: Graph, labels: pd.Index | None = None, attributes: pd.DataFrame | None = None
+        cls,
+        graph: Graph,
+        labels: pd.Index | None = None,
+        attributes: pd.DataFrame | None = None,
+        observations: Observations | None = None,
     ) -> Self:
         """Wrap an internal graph, unchecked. The rows of `attributes` are in vertex order.
 
@@ -193,7 +261,7 @@ class Network:
         network = cls.__new__(cls)
         network._graph = graph
         network._labels = pd.RangeIndex(graph.n) if labels is None else labels
-        network._attributes = attributes
+        network._attributes, network._observations = attributes, observations
         return network
 
     @classmethod
@@ -205,7 +273,11 @@ class Network:
     def _adopt(self, ties: Ties, reading: Reading) -> None:
         if ties.labels.empty:
             raise ValueError("The network has no vertices.")
-        self._graph, notes = simplify(ties, reading)
+        if reading.observation is None:
+            self._graph, notes = simplify(ties, reading)
+        else:
+            self._observations, notes = read_events(ties, reading)
+            self._graph = self._observations.graph
         self._labels, self._attributes = ties.labels, ties.attributes
         self._name, self._notes = ties.name, (*ties.notes, *notes)
         self._is_order_given = ties.is_order_given
@@ -237,6 +309,19 @@ class Network:
         :meta private:
         """
         return self._graph
+
+    @property
+    def observations(self) -> Observations | None:
+        """What the network was made from, if it remembers that.
+
+        :meta private:
+        """
+        return self._observations
+
+    @property
+    def n_observations(self) -> int | None:
+        """The number of groups or events that the network was made from; None for a plain one."""
+        return None if self._observations is None else len(self._observations)
 
     @property
     def n_nodes(self) -> int:
@@ -305,6 +390,14 @@ class Network:
                 f"{first_few(self._labels)}. {advice}, or give an edge list's order with nodes=."
             )
 
+    def check_ties_are_independent(self, method: str) -> None:
+        """Refuse a network made from observations, for a method that cannot follow them.
+
+        :meta private:
+        """
+        if self._observations is not None:
+            raise ValueError(f"{method} cannot be used here. {DEPENDENT_TIES}")
+
     def with_data(self, data: pd.DataFrame | pd.Series | None) -> Self:
         """The same network with more vertex attributes.
 
@@ -325,6 +418,8 @@ class Network:
         """
         if data is None:
             return self
+        if self._observations is not None:
+            check_is_not_transposed(data, self._labels, self._observations)
         attributes = self.attributes
         for name, column in align(data, self._labels, self.counts_from_zero).items():
             attributes[name] = column
@@ -339,6 +434,7 @@ class Network:
         """
         network = type(self)(self)
         network._graph, network._name, network._notes = graph, None, ()
+        network._observations = None
         return network
 
     def with_labels(self, labels: Iterable[Hashable]) -> Self:
@@ -397,13 +493,55 @@ class Network:
         if isinstance(labels, Set):
             vertices = np.sort(vertices)
         attributes = None if self._attributes is None else self._attributes.take(vertices)
-        part = self.from_graph(self._graph.induced(vertices), self._labels[vertices], attributes)
-        # Building it anew puts its edges in the order that any equal network has.
-        ties = replace(part._ties(), name=self._name, notes=self._notes)
-        part = self._from_ties(ties, Reading(directed=self.is_directed))
+        if self._observations is None:
+            part = self.from_graph(
+                self._graph.induced(vertices), self._labels[vertices], attributes
+            )
+            # Building it anew puts its edges in the order that any equal network has.
+            ties = replace(part._ties(), name=self._name, notes=self._notes)
+            part = self._from_ties(ties, Reading(directed=self.is_directed))
+        else:
+            kept = self._observations.among(vertices)
+            part = self.from_graph(kept.graph, self._labels[vertices], attributes, kept)
+            part._name, part._notes = self._name, self._notes
         # A selection in the network's own order, as from `labels[mask]`, is no choice of order.
         part._is_order_given = self._is_order_given or bool((np.diff(vertices) < 0).any())
         part._is_part_from_zero = self.counts_from_zero
+        return part
+
+    def project(self, onto: Literal["columns", "rows"] = "columns", index: Index = "count") -> Self:
+        """The network on one mode, in which the other mode's vertices are the groups.
+
+        Parameters
+        ----------
+        onto : {"columns", "rows"}
+            The mode to keep, with its attributes.
+        index : {"count", "simple-ratio", "half-weight"}
+            As in `from_groups`.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> nb.Network(nx.davis_southern_women_graph()).project("rows")
+        <Network: 18 vertices, 139 weighted edges, from 14 observations>
+        """
+        check_choice("onto", onto, ("columns", "rows"))
+        if (modes := self._graph.modes) is None:
+            raise ValueError("Only a two-mode network can be projected, and this has one mode.")
+        if self._observations is not None:
+            raise ValueError("This network has observations already, so a mode cannot become them.")
+        is_kept = modes if onto == "columns" else ~modes
+        observations = groups_of_mode(self._graph, self._labels, ~is_kept, index)
+        # An attribute of the other mode alone would be missing for every vertex.
+        attributes = self.attributes[is_kept].dropna(axis="columns", how="all").infer_objects()
+        attributes = attributes.drop(columns="bipartite", errors="ignore")
+        part = self.from_graph(observations.graph, self._labels[is_kept], attributes, observations)
+        part._name, part._notes, part._is_order_given = (
+            self._name,
+            self._notes,
+            self._is_order_given,
+        )
         return part
 
     def groups(self, name: Hashable) -> tuple[Ints, pd.Index]:
@@ -481,6 +619,8 @@ class Network:
         vertices = " × ".join(f"{size:,}" for size in self._graph.sizes)
         noun = ("weighted " if self.is_weighted else "") + ("arc" if self.is_directed else "edge")
         size = f"{vertices} vertices, {self.n_edges:,} {noun}{'' if self.n_edges == 1 else 's'}"
+        if self._observations is not None:
+            size += f", from {len(self._observations):,} observations"
         columns = first_few(self.attributes.columns)
         return f"<Network{name}: {size}{'; attributes ' + columns if columns else ''}>"
 

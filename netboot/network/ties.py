@@ -55,6 +55,7 @@ class Reading:
     two_mode: bool | None = None
     symmetrize: Symmetrize | None = None
     threshold: float | None = None
+    observation: Hashable | None = None
 
     def __post_init__(self) -> None:
         check_choice("directed", self.directed, (None, True, False))
@@ -65,6 +66,8 @@ class Reading:
                 "weight must be the name of an edge attribute or column, 'auto', 'repeats' or "
                 f"None; got {self.weight!r:.60}."
             )
+        if not isinstance(self.observation, Hashable):
+            raise TypeError(f"observation must be one column's name; got {self.observation!r:.60}.")
         if self.directed and self.symmetrize:
             raise ValueError("symmetrize= gives an undirected network. Leave out directed=True.")
         if self.directed and self.two_mode:

@@ -91,6 +91,7 @@ class NoisyEdgeBootstrap(Model):
         super().__init__(first, statistics, data)
         networks = [self.network, *others]
         for each in networks:
+            each.check_ties_are_independent("NoisyEdgeBootstrap")
             if (kind := each.graph.kind) != "undirected":
                 raise ValueError(
                     "NoisyEdgeBootstrap is for undirected networks of one mode, and this one is "

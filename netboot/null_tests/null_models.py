@@ -2,24 +2,30 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
+from scipy import sparse
 
 from netboot._util.seeds import Seed
 from netboot.core.draw import Draw
 from netboot.network.dyad_index import on_same_vertices, pairs_at, unordered_pairs_at
 from netboot.network.graph import Graph
 from netboot.network.incidence import reverse_arcs
+from netboot.network.observations import Observations
 from netboot.null_tests.rewired import RewiredSampler
 from netboot.samplers.sampler import Sampler
 
 Null = Literal["degree", "edges", "dyads", "labels"]
 
 
-def null_sampler(graph: Graph, null: Null, seed: Seed) -> Sampler:
+def null_sampler(
+    graph: Graph, null: Null, seed: Seed, observations: Observations | None = None
+) -> Sampler:
     if null == "labels":
         return _Relabelled(graph)
+    if observations is not None:
+        return _ShuffledMembers.fit(observations, null, seed)
     sampler: Sampler
     if null == "degree":
         sampler = RewiredSampler.fit(graph, seed)
@@ -28,6 +34,36 @@ def null_sampler(graph: Graph, null: Null, seed: Seed) -> Sampler:
     else:  # Without direction, the census of dyads is the number of edges.
         sampler = _SameEdges(graph)
     return _WithEdgeValues(graph, sampler) if graph.has_edge_values else sampler
+
+
+@dataclass(frozen=True, eq=False)
+class _ShuffledMembers:
+    """The data-stream permutation, which keeps the groups' sizes and the individuals' sightings.
+
+    Those are the degrees of the two-mode graph of memberships, whose rows are the groups.
+    """
+
+    observations: Observations
+    memberships: Sampler
+
+    @classmethod
+    def fit(cls, observations: Observations, null: Null, seed: Seed) -> Self:
+        if observations.members is None or null != "degree":
+            raise ValueError(
+                "This network was made from observations, so a null model may not move its ties "
+                "one by one. Use null='labels'; or, if it was made from groups, the default, "
+                "null='degree', which shuffles their members."
+            )
+        (rows, columns), (count, n) = observations.members.nonzero(), observations.members.shape
+        edges = rows.astype(np.int32), (columns + count).astype(np.int32)
+        graph = Graph(count + n, modes=np.arange(count + n) >= count, edges=edges)
+        return cls(observations, RewiredSampler.fit(graph, seed))
+
+    def draw(self, key: np.uint64) -> Draw:
+        rows, columns = np.sort(self.memberships.draw(key).graph.edges, axis=0)
+        count, n = len(self.observations), self.observations.pairs.n
+        members = sparse.csr_array((np.ones(len(rows)), (rows, columns - count)), (count, n))
+        return Draw(self.observations.with_members(members).graph)
 
 
 @dataclass(frozen=True, eq=False)

@@ -45,6 +45,8 @@ def null_test(
         What the random networks keep: each vertex's degree (in and out, if directed); the number
         of edges; the numbers of mutual, one-way and empty pairs; or the whole structure, with the
         vertices and their attributes shuffled. The first three deal any weights out at random.
+        On a network made from groups, "degree" shuffles their members instead, and keeps each
+        group's size and each individual's number of sightings.
     n_draws : int
         The number of random networks. No one-sided p-value is below 1 / (`n_draws` + 1).
     alternative : {"two-sided", "larger", "smaller"}
@@ -81,11 +83,12 @@ def null_test(
         )
     with showing(progress), np.errstate(all="ignore"):
         if any(term.needs_positions for term in terms):
+            model.network.check_ties_are_independent("A term of latent positions")
             embed = Embedder(model.dim, debias=True)
             terms = [term.with_embedder(embed) for term in terms]
         terms, params = _observe(terms, Draw(graph, is_observed=True))
         check_table_size("n_draws", n_draws, len(params))
-        sampler = null_sampler(graph, null, seed)
+        sampler = null_sampler(graph, null, seed, model.network.observations)
 
         def job(chunk: range) -> Floats:
             table = np.array([_values(terms, sampler.draw(key)) for key in seed.keys(chunk)])

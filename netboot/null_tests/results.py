@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 _BLOCK_ENTRIES = 2**16
 _DEALT = "The observed weights are dealt out to the edges at random."
 _UNADJUSTED = "P-values are not adjusted for the number of vertices."
+_SAME_MARGINS = "from groups of the same sizes, in which each individual is seen as often"
 _NULLS = {
     "degree": "with the same degrees",
     "edges": "with the same number of edges",
@@ -88,6 +89,9 @@ class NullTestResults(Summarized):
         self._kept = _NULLS["edges" if null == "dyads" and not graph.directed else null]
         self._kept += " within each mode" * (null == "labels" and graph.modes is not None)
         self._moves = "edge swaps" + " and reversals of 3-cycles" * graph.directed
+        if null == "degree" and model.network.n_observations:
+            self._kept, self._moves = _SAME_MARGINS, "swaps of members between groups"
+            self._deals_weights = False
 
     @property
     def null_mean(self) -> pd.Series:

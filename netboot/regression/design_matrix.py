@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
@@ -39,6 +39,11 @@ class Entries:
     """The covariate in a matrix, with a row for each sender and a column for each receiver."""
 
     matrix: sparse.csr_array
+
+    @classmethod
+    def of(cls, graph: Graph, square: sparse.csr_array) -> Self:
+        """From a matrix with a row and a column for every vertex of the graph."""
+        return cls(square if graph.modes is None else square[graph.strata[0]][:, graph.strata[1]])
 
     @cached_property
     def _transposed(self) -> sparse.csr_array:

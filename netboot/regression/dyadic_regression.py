@@ -12,15 +12,18 @@ from netboot._util.checks import check_choice, check_integer, check_magnitude
 from netboot._util.progress import Progress, showing
 from netboot._util.seeds import RngLike
 from netboot._util.threads import one_blas_thread
+from netboot.core.design import Design
 from netboot.core.term import GraphTerm, Term
 from netboot.models.model import Model, Outcome
 from netboot.regression.design_matrix import Entries, PairTable
 from netboot.regression.formula import read_regression
 from netboot.regression.likelihood import FAMILIES, FamilyName, maximize
+from netboot.regression.observation_scores import design_at_edges, with_observations
 from netboot.regression.score_jackknife import ScoreJackknife
 from netboot.regression.terms import bind_covariates
 from netboot.regression.thin_cells import PooledBounds
 from netboot.results.regression_results import RegressionResults
+from netboot.variance.spread import Spread
 
 MAX_PAIRS = 500_000_000
 # Each vertex keeps several matrices with a row and a column for each coefficient.
@@ -152,16 +155,16 @@ class DyadicRegression(Model):
                 for name, value in zip(self.exog_names, coefficients, strict=True)
             ]
             with self._planning(n_boot, rng, 1, progress, terms) as plan:
-                spreads, loadings = jackknife.spreads(plan.design, bounds)
+                spreads, loadings, influences = self._spreads(jackknife, bounds, plan.design)
                 estimates = [
                     replace(
                         spread.estimate(plan, term.traits, term.name),
                         shape=replace(spread.shape(plan), poisson_steps=(-step, step)),
-                        influence=spread.influence,
+                        influence=influence,
                         procedure=spread.procedure,
                     )
-                    for term, spread, step in zip(
-                        terms, spreads, bounds.steps.tolist(), strict=True
+                    for term, spread, influence, step in zip(
+                        terms, spreads, influences, bounds.steps.tolist(), strict=True
                     )
                 ]
                 settings = {"family": self.family, "response": self.endog_names}
@@ -175,9 +178,7 @@ class DyadicRegression(Model):
         graph, family, matrix = self.network.graph, FAMILIES[self.family], self.network.to_sparse()
         if self.endog_names == "tie":
             matrix.data[:] = 1.0
-        if graph.modes is not None:
-            matrix = matrix[graph.strata[0]][:, graph.strata[1]]
-        table = PairTable(graph, Entries(matrix), list(self._covariates.values()))
+        table = PairTable(graph, Entries.of(graph, matrix), list(self._covariates.values()))
         values = np.ones(graph.n_edges) if self.endog_names == "tie" else np.asarray(graph.weights)
         centred = maximize(table, family, self.exog_names, values)
         jackknife = ScoreJackknife.of(table, family, centred)
@@ -185,6 +186,19 @@ class DyadicRegression(Model):
         bounds = PooledBounds.of(table, family, centred, jackknife.whiten, jackknife.back)
         is_exact = jackknife.residual_squares <= _ROUNDING**2 * float(values @ values)
         return [centred[0] - table.centres @ centred, *centred[1:]], jackknife, bounds, is_exact
+
+    def _spreads(
+        self, jackknife: ScoreJackknife, bounds: PooledBounds, design: Design
+    ) -> tuple[list[Spread], Floats, Floats]:
+        """The coefficients' spreads and loadings, and the influence that results show."""
+        spreads, loadings = jackknife.spreads(Design(design.graph), bounds)
+        if not design.observations:
+            return spreads, loadings, np.array([each.influence for each in spreads])
+        design.require_enough_observations()
+        observations = replace(design.observations[0], is_weighted=self.endog_names == "weight")
+        rows = design_at_edges(observations, list(self._covariates.values()))
+        effects = jackknife.back @ jackknife.whiten @ rows
+        return with_observations(spreads, loadings, observations, effects)
 
     def _check_response(self) -> None:
         check_choice("family", self.family, FAMILIES)

@@ -66,6 +66,8 @@ class Citations:
 def sentences(record: Record, alpha: float, cite: Citations) -> list[str]:
     info, rows = record.info, record.estimates
     opening = [f"The network is {network_in_words(info.kind, info.n_nodes, info.n_edges)}."]
+    if info.n_observations:
+        opening += [f"It was made from {info.n_observations:,} observations, taken as independent."]
     opening += [UNWEIGHTED] * (UNWEIGHTED in info.notes)
     if info.family:
         outcome = "each pair's tie" if info.settings["response"] == "tie" else "each pair's weight"

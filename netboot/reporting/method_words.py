@@ -32,7 +32,7 @@ METHODS = {
     MODEL_FREE: Method(
         "model-free",
         "deleting observed vertices (a jackknife)",
-        "deleting vertices from the observed network, with no model",
+        "deleting parts of the observed data, with no model",
         (),
     ),
     "ustat": Method(
@@ -56,6 +56,7 @@ METHODS = {
     ),
     "local": _unlabelled("the local bootstrap", "zu2025"),
     "multiplier": _unlabelled("the multiplier bootstrap", "lin2020b"),
+    "observations": _unlabelled("resampling the observations with replacement"),
     "parametric": _unlabelled("a parametric bootstrap"),
     "subgraph sampling": _unlabelled(
         "the subsampling bootstrap of count features", "bhattacharyya2015"
@@ -72,6 +73,10 @@ _TARGETS = {
     "errors",
     "whole network": "the value in the whole network that the vertices were sampled from",
 }
+_TARGETS_OF_OBSERVATIONS = {
+    "population": "the expected value with as many new individuals, and as many new observations",
+    "conditional": "the expected value with these individuals, and as many new observations",
+}
 _POPULATION_OF_PAIRS = "the coefficients in the population that the vertices came from"
 _EFFECTS = {
     "logit": "the log odds of a tie",
@@ -87,6 +92,10 @@ def method_of(name: str) -> Method:
 
 def target_of(info: FitInfo) -> str:
     """What the intervals are for."""
+    if info.n_observations and info.family:
+        return "the coefficients with as many new individuals, and as many new observations"
+    if info.n_observations:
+        return _TARGETS_OF_OBSERVATIONS[info.target]
     target = _POPULATION_OF_PAIRS if info.family else _TARGETS[info.target]
     return target + f", given that it {info.condition}" * bool(info.condition)
 

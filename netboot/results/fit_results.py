@@ -67,6 +67,8 @@ class FitResults(Results):
     def influence(self) -> pd.DataFrame:
         """Jackknife influence: how far removing each vertex lowers each estimate, less the mean.
 
+        If the network was made from observations, there is a row for each of those instead.
+
         If the fit did not delete each vertex singly, that is done on first use. Loaded results have
         no network, so they hold NaN for such terms unless this was used before saving.
         """
@@ -85,7 +87,8 @@ class FitResults(Results):
             for each in estimates
             if not each.term.per_vertex
         }
-        return pd.DataFrame(columns, index=self.record.labels)
+        observations = self.record.observations
+        return pd.DataFrame(columns, self.record.labels if observations is None else observations)
 
     def conf_int(  # type: ignore[override]
         self,

@@ -9,12 +9,15 @@ from netboot._util.checks import check_integer, first_few
 from netboot.core.estimate import Estimate
 from netboot.inference.intervals import limit, scores_of
 from netboot.inference.ranks import rank_intervals
+from netboot.reporting.accumulation import plot_accumulation
 from netboot.reporting.figures import caption, draw_intervals, literal, panels
 from netboot.reporting.model_plots import ModelPlots
-from netboot.reporting.row_names import statistic_in_words
+from netboot.reporting.row_names import Names, statistic_in_words
+from netboot.reporting.rows import frame_of
 from netboot.reporting.wording import level
 from netboot.results.diagnostics import Diagnostics
 from netboot.results.fit_results import FitResults
+from netboot.variance.accumulation import accumulate
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -136,6 +139,71 @@ class BootstrapResults(FitResults, ModelPlots):
         if len(shown) < len(table):
             caption(axis, f"The first {len(shown)} of {len(table):,}")
         return figure
+
+    def accumulation(self, alpha: float = 0.05, n_points: int = 10) -> pd.DataFrame:
+        """The estimates and intervals from the first observations only, for more and more of them.
+
+        It answers "have we watched long enough?" for a network that was made from observations.
+        They are added in the order of their labels in a long table, and otherwise as given. Terms
+        with a value for each vertex are left out.
+
+        Parameters
+        ----------
+        alpha : float
+            Significance level. The default, 0.05, gives 95% intervals.
+        n_points : int
+            How many numbers of observations to fit, evenly spaced up to all of them.
+
+        Returns
+        -------
+        DataFrame
+            The columns estimate, std_err, lower and upper, by term and number of observations.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> women = nb.Network(nx.davis_southern_women_graph()).project("rows")
+        >>> table = nb.NetworkBootstrap(women, "~ density").fit(rng=0).accumulation()
+        >>> table.loc["density", "estimate"].round(2).to_dict()
+        {8: 0.74, 9: 0.9, 10: 0.9, 11: 0.91, 12: 0.91, 13: 0.91, 14: 0.91}
+        """
+        check_integer("n_points", n_points, minimum=2)
+        if self.plan is None or not self.plan.design.observations:
+            raise ValueError(
+                "This needs a network that was made from observations, with Network.from_groups, "
+                "project or observation=. Saved results do not hold them, so fit those again."
+            )
+        tables = {
+            count: frame_of(rows, alpha).drop(columns="pvalue")
+            for count, rows in accumulate(self.plan, n_points)
+        }
+        table = pd.concat(tables, names=["n_observations", "term"]).swaplevel()
+        return table.loc[list(dict.fromkeys(table.index.get_level_values("term")))]
+
+    def plot_accumulation(
+        self, alpha: float = 0.05, n_points: int = 10, *, names: Names = None, ax: Any = None
+    ) -> "Figure":
+        """Each term's `accumulation`, as a line in a band. It needs matplotlib.
+
+        Parameters
+        ----------
+        alpha, n_points
+            As for `accumulation`.
+        names, ax
+            As for `plot_distribution`.
+
+        Examples
+        --------
+        >>> import networkx as nx
+        >>> import netboot as nb
+        >>> women = nb.Network(nx.davis_southern_women_graph()).project("rows")
+        >>> len(nb.NetworkBootstrap(women, "~ density").fit(rng=0).plot_accumulation().axes)
+        1
+        """
+        return plot_accumulation(
+            self.accumulation(alpha, n_points), alpha, self._renamer(names), ax
+        )
 
     def _more_columns(self) -> dict[str, pd.Series]:
         return {"bias": self.bias} | super()._more_columns()

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from netboot.core.estimate import Estimate
+from netboot.core.estimate import MODEL_FREE, Estimate
 from netboot.inference.ranks import rank_intervals
 from netboot.inference.record import UNNAMED, FitInfo, Record
 from netboot.reporting.method_words import effects_of, method_of, target_of
@@ -27,6 +27,10 @@ from netboot.results.report import Note, Report
 # Ranking this many replicated values takes about half a second.
 _MAX_VALUES_RANKED = 2_000_000
 _MAX_MEANS_LISTED = 6
+_INDEPENDENT_TIES = Note(
+    "Ties are taken as independent.",
+    hint="If they come from groups or events, use Network.from_groups or observation=.",
+)
 _RATIOS = {"logit": ("odds ratio", "odds_ratios"), "poisson": ("rate ratio", "rate_ratios")}
 
 
@@ -53,6 +57,7 @@ def summarize(record: Record, alpha: float) -> Report:
     legend: list[Note | str] = [
         f"{level(alpha)} intervals are for {target_of(info)}.",
         *_method_legend(info, rows),
+        *[_INDEPENDENT_TIES] * (info.target == "conditional" and not info.n_observations),
         *info.details,
         *["The method is as published, with no denoising."] * is_published,
         *_test_legend(rows),
@@ -147,6 +152,7 @@ def row_notes(rows: Sequence[Estimate]) -> Iterator[Note]:
 
 def _heading(info: FitInfo) -> Table:
     facts = name_facts(info.label) + network_facts(info.kind, info.n_nodes, info.n_edges)
+    facts += [("No. observations", f"{info.n_observations:,}")] if info.n_observations else []
     facts += [("Density", number(info.density)), ("Target", info.target)]
     if info.family:
         facts += [("Response", info.settings["response"]), ("Family", info.family)]
@@ -169,8 +175,12 @@ def _method_legend(info: FitInfo, rows: Sequence[Estimate]) -> Iterator[Note | s
         yield from (f"{label}: standard error from {source}." for label, source in sources.items())
         return
     (source,) = sources.values()
+    if info.n_observations and rows[0].method == MODEL_FREE:
+        units = "vertices and observations" if info.target == "population" else "observations"
+        source = f"deleting {units} (a jackknife)"
     if info.family:
         source += ", which allows for dependence between pairs that share a vertex"
+        source += " or an observation" * bool(info.n_observations)
     yield f"Standard errors come from {source}."
     if info.family:
         ratios = _RATIOS.get(info.family)

@@ -150,8 +150,11 @@ def vertex_sample(network: Any, n: int | tuple[int, int], *, rng: RngLike = None
     else:
         sizes = split_size(population.graph, check_integer("n", n))
     origin = np.concatenate(list(map(generator.choice, strata, sizes)))
-    graph = population.graph.copied(origin)
-    return Network.from_graph(graph, attributes=population.attributes.take(origin))
+    observations = (
+        None if population.observations is None else population.observations.among(origin)
+    )
+    graph = population.graph.copied(origin) if observations is None else observations.graph
+    return Network.from_graph(graph, None, population.attributes.take(origin), observations)
 
 
 def directed(

@@ -226,10 +226,10 @@ class UserTerm(Term):
 def as_network(draw: Draw, labels: pd.Index, attributes: pd.DataFrame) -> Network:
     """A draw as users see it: redrawn vertices are numbered, and attributes follow them."""
     if draw.origin is None:
-        return Network.from_graph(draw.graph, labels, attributes)
+        return Network.from_graph(draw.graph, labels, attributes, draw.observations)
     carried = attributes.take(draw.origin) if len(attributes.columns) else None
     return Network.from_graph(
-        draw.graph, labels[draw.origin] if draw.keeps_labels else None, carried
+        draw.graph, labels[draw.origin] if draw.keeps_labels else None, carried, draw.observations
     )
 
 

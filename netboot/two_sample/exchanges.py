@@ -6,7 +6,6 @@ observed jackknife has beyond the jackknife of such exchanges belongs to the ver
 """
 
 from collections.abc import Sequence
-from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -29,7 +28,10 @@ def exchange_spreads(plan: Plan, terms: Sequence[Term]) -> dict[str, Spread]:
     """The spreads of differences between two layers, if most deletions leave them defined."""
     tables = plan.design.groups(plan.n_deletions)
     first, second = (layer.graph for layer in plan.observed.layers)
-    groups, keeps_values = list(chain.from_iterable(tables)), any(t.uses_weights for t in terms)
+    groups, keeps_values = (
+        plan.design.all_groups(plan.n_deletions),
+        any(t.uses_weights for t in terms),
+    )
     stacks = [_stacked([first, second], like, keeps_values) for like in (first, second)]
     # Both arcs of a pair go together, or the exchange would lose their reciprocity.
     rank = np.argsort(np.concatenate(plan.design.shuffled))

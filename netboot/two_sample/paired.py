@@ -17,10 +17,12 @@ from netboot.core.draw import Draw
 from netboot.core.estimate import MODEL_FREE, Estimate
 from netboot.core.plan import Plan, rows_of
 from netboot.core.term import Term, Traits
+from netboot.network.observations import Observations
 from netboot.terms.layers import difference_between_layers
 from netboot.terms.smooth import split_counts
 from netboot.two_sample.exchanges import exchange_spreads
 from netboot.variance.count_variance import count_spreads
+from netboot.variance.deletion_variance import deletion_spreads
 from netboot.variance.poisson_bound import poisson_steps
 from netboot.variance.spread import Spread
 
@@ -50,10 +52,13 @@ def paired_differences(
         )
     with showing(plans[0].runner.progress), np.errstate(all="ignore"):
         differences = [difference_between_layers(t, partners[tuple(t.rows)]) for t in terms]
-        plan = _plan_of(plans, differences, Draw.of_layers(layers))
-        counts, others = split_counts(differences)
-        spreads = count_spreads(plan, counts)[0] if counts else {}
-        spreads |= exchange_spreads(plan, others) if others else {}
+        observations = tuple(
+            each.among(own)
+            for plan, own in zip(plans, places, strict=True)
+            for each in plan.design.observations
+        )
+        plan = _plan_of(plans, differences, Draw.of_layers(layers), observations)
+        spreads = _spreads(plan)
         estimates = {
             row: _estimate(plan, Traits(name=row, support=term.support), spreads[row])
             for term in differences
@@ -68,7 +73,21 @@ def _aligned(observed: Draw, places: Ints) -> Draw:
     return observed if is_whole else replace(observed.induced(places), is_observed=True)
 
 
-def _plan_of(plans: Sequence[Plan], differences: list[Term], both: Draw) -> Plan:
+def _spreads(plan: Plan) -> dict[str, Spread]:
+    if plan.design.observations:
+        # Each network has observations of its own, so only the vertices are deleted from both.
+        return deletion_spreads(plan, plan.terms, plan.n_deletions)
+    counts, others = split_counts(plan.terms)
+    spreads = count_spreads(plan, counts)[0] if counts else {}
+    return spreads | (exchange_spreads(plan, others) if others else {})
+
+
+def _plan_of(
+    plans: Sequence[Plan],
+    differences: list[Term],
+    both: Draw,
+    observations: tuple[Observations, ...],
+) -> Plan:
     gaps = np.hstack([term.evaluate(both) for term in differences])
     values = dict(zip(rows_of(differences), gaps.tolist(), strict=True))
     if undefined := [row for row, gap in values.items() if not np.isfinite(gap)]:
@@ -77,7 +96,7 @@ def _plan_of(plans: Sequence[Plan], differences: list[Term], both: Draw) -> Plan
             "Choose the other terms with terms=."
         )
     share = min(plan.design.share * both.graph.n / plan.n for plan in plans)
-    design = Design(both.graph, share)
+    design = Design(both.graph, share, observations=observations)
     return replace(plans[0], observed=both, terms=differences, values=values, design=design)
 
 

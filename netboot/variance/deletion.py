@@ -34,10 +34,12 @@ def delete(
     deleted: Sequence[Ints] | Ints,
     condition: Condition | None = None,
 ) -> Floats:
-    """One row of values for each set of deleted vertices."""
+    """One row of values for each set of deleted units."""
     observed = plan.observed if condition else plan.bare
 
     def row(index: int) -> Floats:
+        if plan.design.observations:
+            return np.concatenate(attempt(terms, plan.design.without(observed, deleted[index])))
         return evaluate_without(terms, observed, deleted[index], condition)
 
     return tabulate(plan, row, len(deleted), releases_gil(terms, condition))
@@ -46,7 +48,8 @@ def delete(
 def tabulate(plan: Plan, row: Callable[[int], Floats], count: int, releases_gil: bool) -> Floats:
     """`count` rows of values on altered networks, with NaN for any that is not finite."""
     table = plan.runner.tabulate(row, count, "deletions", releases_gil)
-    return np.where(np.isfinite(table), table, np.nan)
+    table[np.isinf(table)] = np.nan
+    return table
 
 
 def influence_of(without: Floats, n: int, size: int) -> Floats:

@@ -12,7 +12,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 
@@ -41,18 +40,22 @@ _EXCESS_OF_QUARTERS = 5 / 3
 # The same if triples contribute everything, as for an algorithm that any edge can upset: a₃.
 _MAX_EXCESS_OF_QUARTERS = 37 / 9
 
-_BY_QUARTERS = (
-    "Deleting single vertices does not change the statistic smoothly, so the variance is three "
-    f"fifths of that of the delete-d jackknife [@shao1989], over {_N_QUARTERS} deletions of a "
-    "quarter of the vertices."
-)
-
 
 def deletion_spreads(
-    plan: Plan, terms: Sequence[Term], n_groups: int, condition: Condition | None = None
+    plan: Plan,
+    terms: Sequence[Term],
+    n_groups: int,
+    condition: Condition | None = None,
+    without_groups: Floats | None = None,
 ) -> dict[str, Spread]:
-    """A spread for each row that most deletions leave defined."""
-    deletions = _Deletions(plan, terms, n_groups, condition)
+    """A spread for each row that most deletions leave defined.
+
+    A caller that has deleted `Design.groups` already passes the terms' values, `without_groups`.
+    """
+    if without_groups is None:
+        without_groups = delete(plan, terms, plan.design.all_groups(n_groups), condition)
+    by_row = dict(zip(rows_of(terms), without_groups.T, strict=True))
+    deletions = _Deletions(plan, terms, n_groups, condition, by_row)
     rows = (_Row(deletions, term, name) for term in terms for name in term.rows)
     return {row.name: replace(row.spread(), bias=row.bias) for row in rows if row.is_defined}
 
@@ -65,6 +68,7 @@ class _Deletions:
     terms: Sequence[Term]
     n_groups: int
     condition: Condition | None
+    without_groups: dict[str, Floats]
 
     @cached_property
     def tables(self) -> list[Ints]:
@@ -73,7 +77,7 @@ class _Deletions:
     @cached_property
     def groups(self) -> list[Ints]:
         """Single vertices or, in a large network, groups that stand in for them."""
-        return list(chain.from_iterable(self.tables))
+        return self.plan.design.all_groups(self.n_groups)
 
     @cached_property
     def stratum_of_group(self) -> Ints:
@@ -87,10 +91,10 @@ class _Deletions:
     def pairs(self) -> tuple[Ints, Floats]:
         """Pairs of groups, mostly ones that an edge joins, and one over each one's probability."""
         count = len(self.groups)
-        group_of = np.empty(self.plan.n, int)
+        group_of = np.empty(self.plan.design.n_units, int)
         for index in reversed(range(count)):  # A last group may wrap round into the first.
             group_of[self.groups[index]] = index
-        first, second = self.plan.observed.graph.edges
+        first, second = self.plan.design.links
         cells = group_of.take(first) * count + group_of.take(second)
         between = np.bincount(cells, minlength=count**2).reshape(count, count)
         is_whole = [(group_of[group] == index).all() for index, group in enumerate(self.groups)]
@@ -101,10 +105,6 @@ class _Deletions:
         stream = self.plan.design.stream("pairs")
         chosen = stream.choice(len(chances), self.n_groups // 2, p=chances)
         return np.column_stack([rows[chosen], columns[chosen]]), 1 / chances[chosen]
-
-    @cached_property
-    def without_groups(self) -> dict[str, Floats]:
-        return self._without(self.groups)
 
     @cached_property
     def without_quarters(self) -> dict[str, Floats]:
@@ -152,9 +152,10 @@ class _Row:
         return self._delete_d >= lowest or has_small_interactions
 
     def _by_jackknife(self) -> Spread:
-        n, count = self.deletions.plan.n, len(self._singles)
+        n, count = self.deletions.plan.design.n_units, len(self._singles)
         excess = 2 * self._second_differences / _ORDER
-        deleted = "each vertex" if count == n else f"each of {count:,} groups of vertices"
+        unit, units = self.deletions.plan.design.units_in_words
+        deleted = f"each {unit}" if count == n else f"each of {count:,} groups of {units}"
         return Spread(
             self._influence,
             self._jackknife - excess,
@@ -170,6 +171,7 @@ class _Row:
         )
 
     def _by_quarters(self) -> Spread:
+        _, units = self.deletions.plan.design.units_in_words
         variance = self._delete_d / _EXCESS_OF_QUARTERS
         # Steps are caused by the few vertices that decide the statistic, and not by edge noise.
         most = _EXCESS_OF_QUARTERS if self._moves_in_steps else _MAX_EXCESS_OF_QUARTERS
@@ -179,7 +181,11 @@ class _Row:
             variance / 2,
             mc_error=1 / math.sqrt(2 * _N_QUARTERS),
             overstatement=math.sqrt(most / _EXCESS_OF_QUARTERS),
-            procedure=(_BY_QUARTERS,),
+            procedure=(
+                f"Deleting single {units} does not change the statistic smoothly, so the variance "
+                "is three fifths of that of the delete-d jackknife [@shao1989], over "
+                f"{_N_QUARTERS} deletions of a quarter of the {units}.",
+            ),
         )
 
     @property
@@ -231,7 +237,7 @@ class _Row:
                 )
             ]
         )
-        is_by_vertex = len(influence) == plan.n
+        is_by_vertex = len(influence) == plan.design.n_units
         return influence[np.argsort(np.hstack(deletions.groups))] if is_by_vertex else influence
 
     @property
@@ -242,7 +248,7 @@ class _Row:
     @cached_property
     def _delete_d(self) -> float:
         """Q."""
-        n, size = self.deletions.plan.n, len(self.deletions.quarters[0])
+        n, size = self.deletions.plan.design.n_units, len(self.deletions.quarters[0])
         return self._growth**2 * float(np.sum(influence_of(self._quarters, n, size) ** 2))
 
     @cached_property
@@ -263,12 +269,15 @@ class _Row:
         if not len(self._quarters):
             return 0.0
         of_vertices = influence = self._growth_by_one_group * self._influence
-        if len(influence) < plan.n:
-            of_vertices = np.empty(plan.n)
+        if len(influence) < plan.design.n_units:
+            of_vertices = np.empty(plan.design.n_units)
             for group, own in zip(deletions.groups, influence, strict=True):
                 of_vertices[group] = own / len(group)
         sets = plan.design.extremes(of_vertices, 4)
         table = delete(plan, [self.term], sets, deletions.condition)
         moves = self._growth * (table[:, self.term.rows.index(self.name)] - self._quarters.mean())
-        linear = [-of_vertices[each].sum() * plan.n / (plan.n - len(each)) for each in sets]
+        linear = [
+            -of_vertices[each].sum() * plan.design.n_units / (plan.design.n_units - len(each))
+            for each in sets
+        ]
         return curvature_of(moves, np.array(linear), influence)

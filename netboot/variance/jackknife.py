@@ -12,7 +12,7 @@ from netboot.core.estimate import MODEL_FREE, Estimate
 from netboot.core.plan import Plan, rows_of
 from netboot.core.term import Term
 from netboot.samplers.conditions import Condition
-from netboot.terms.smooth import split_counts
+from netboot.terms.smooth import CountTerm, split_counts
 from netboot.variance.count_variance import count_spreads
 from netboot.variance.deletion import delete, vertex_influence
 from netboot.variance.deletion_variance import deletion_spreads
@@ -34,11 +34,18 @@ class CorrectedJackknife:
     condition: Condition | None
 
     @classmethod
-    def of(cls, plan: Plan, n_groups: int, condition: Condition | None = None) -> Self:
-        counts, others = split_counts(plan.terms)
+    def of(
+        cls,
+        plan: Plan,
+        n_groups: int,
+        condition: Condition | None = None,
+        without_groups: Floats | None = None,
+    ) -> Self:
+        """`without_groups` is as for `deletion_spreads`."""
+        counts, others = _with_closed_form(plan, plan.terms)
         spreads, loadings = count_spreads(plan, counts) if counts else ({}, None)
         if others := [term for term in others if not (term.per_vertex or term.needs_positions)]:
-            spreads |= deletion_spreads(plan, others, n_groups, condition)
+            spreads |= deletion_spreads(plan, others, n_groups, condition, without_groups)
         if share := plan.design.share:
             _refuse_bias({row: spreads[row] for row in rows_of(others) if row in spreads})
             for row, without in leave_out_values(plan, counts).items():
@@ -74,7 +81,8 @@ class CorrectedJackknife:
         }
 
     def _estimate(self, term: Term, row: str) -> Estimate:
-        plan, spread = self.plan, self.spreads[row]
+        plan, design, spread = self.plan, self.plan.design, self.spreads[row]
+        is_by_unit = len(spread.influence) == design.n_units
         return Estimate.of(
             plan,
             term.traits,
@@ -83,7 +91,7 @@ class CorrectedJackknife:
             np.empty(0),
             spread.se,
             shape=spread.shape(plan),
-            influence=spread.influence if len(spread.influence) == plan.n else None,
+            influence=spread.influence[design.shown_units] if is_by_unit else None,
             mc_error=spread.mc_error,
             overstatement=spread.overstatement,
             procedure=spread.procedure,
@@ -110,6 +118,11 @@ class CorrectedJackknife:
         return joint_loadings(pooled, errors, is_count, self.count_loadings)
 
 
+def _with_closed_form(plan: Plan, terms: Sequence[Term]) -> tuple[list[CountTerm], list[Term]]:
+    """The terms whose jackknife has a closed form, which needs independent ties; and the rest."""
+    return ([], list(terms)) if plan.design.observations else split_counts(terms)
+
+
 def _refuse_bias(spreads: dict[str, Spread]) -> None:
     for row, spread in spreads.items():
         if abs(spread.bias) > spread.se:
@@ -121,20 +134,21 @@ def _refuse_bias(spreads: dict[str, Spread]) -> None:
 
 
 def exact_influence(plan: Plan, terms: Sequence[Term]) -> dict[str, Floats]:
-    """Each vertex's influence, by row. A term that is no count is evaluated once for each."""
-    counts, others = split_counts(terms)
+    """The influence of each shown unit, by row. Without a closed form, each is deleted in turn."""
+    counts, others = _with_closed_form(plan, terms)
+    strata = [np.arange(len(plan.design.shown_units))] if plan.design.observations else None
     with np.errstate(all="ignore"):
         linear = Linearization.of(counts, plan.observed)
         influence = {each.term.rows[0]: each.leave_one_out(plan.design) for each in linear}
     for row, without in leave_out_values(plan, others).items():
         if not np.isnan(without).all():
-            influence[row] = vertex_influence(without, plan.design.strata)
+            influence[row] = vertex_influence(without, strata or plan.design.strata)
     return influence
 
 
 def leave_out_values(plan: Plan, terms: Sequence[Term]) -> dict[str, Floats]:
-    """The values without each vertex, by row, with NaN where one is undefined."""
-    (counts, others), observed = split_counts(terms), plan.observed
+    """The values without each shown unit, by row, with NaN where one is undefined."""
+    (counts, others), observed = _with_closed_form(plan, terms), plan.observed
     values: dict[str, Floats] = {row: np.empty(plan.n) for row in rows_of(counts)}
     for stratum in plan.design.strata if counts else ():
         smaller = Size.of(observed.graph.induced(np.delete(np.arange(plan.n), stratum[0])))
@@ -142,6 +156,6 @@ def leave_out_values(plan: Plan, terms: Sequence[Term]) -> dict[str, Floats]:
             left = term.function(smaller, *(c.without_each(observed)[stratum] for c in term.counts))
             own[stratum] = np.where(np.isfinite(left), left, np.nan)
     if others:
-        table = delete(plan, others, np.arange(plan.n)[:, None])
+        table = delete(plan, others, plan.design.shown_units[:, None])
         values.update(zip(rows_of(others), table.T, strict=True))
     return values

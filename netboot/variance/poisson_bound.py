@@ -112,7 +112,7 @@ class _Changes:
 
     @cached_property
     def _order(self) -> Ints:
-        return np.concatenate(self.design.shuffled)
+        return np.concatenate(self.design.shuffled_vertices)
 
     @cached_property
     def _rank(self) -> Ints:
