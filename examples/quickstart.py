@@ -1,4 +1,4 @@
-"""Error bars for the network of characters in Les Misérables (Knuth, 1993).
+"""Error bars for the friendships in a karate club (Zachary, 1977).
 
 python examples/quickstart.py [FIGURE.png]
 """
@@ -9,8 +9,8 @@ import networkx as nx
 
 import netboot as nb
 
-G = nx.les_miserables_graph()
-formula = "Les Misérables ~ density + transitivity + avg_path_length"
+G = nx.karate_club_graph()
+formula = "karate ~ density + transitivity + avg_path_length"
 print(nb.NetworkBootstrap.from_formula(formula, G).fit(rng=0).summary())
 
 if len(sys.argv) > 1:

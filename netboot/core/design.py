@@ -129,7 +129,7 @@ class Design:
         of_vertices = self.shuffled_vertices if self._n_vertex_units else []
         stream, colours, of_observations = self.stream("observations"), self._colours, []
         for start, each in zip(self._starts, self.observations, strict=False):
-            of_edges = _hashed(sum(colours[ends] for ends in each.pairs.edges))
+            of_edges = _hashed(colours[each.pairs.edges[0]] + colours[each.pairs.edges[1]])
             order = np.argsort((each.amounts > 0) @ of_edges, kind="stable")
             of_observations.append(start + stream.permutation(order))
         return of_vertices + of_observations

@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from netboot._util.arrays import Floats
 from netboot._util.checks import check_choice, check_integer, check_magnitude
 from netboot._util.progress import Progress, showing
 from netboot._util.seeds import RngLike

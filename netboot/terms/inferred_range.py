@@ -30,7 +30,8 @@ def infer_range(evaluate: Callable[[Draw], Floats], draw: Draw, keeps_vertices: 
         if not keeps_vertices:
             return draw.induced(sample)
         # The function may name any vertex, so the others stay and only lose their edges.
-        return Draw(with_edges(graph, np.isin(graph.edges, sample).all(axis=0)))
+        first, second = np.isin(graph.edges, sample)
+        return Draw(with_edges(graph, first & second))
 
     found = [evaluate(draw)]
     if (found[0] < 0).any():
