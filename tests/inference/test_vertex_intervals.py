@@ -105,7 +105,7 @@ def test_a_leader_has_one_interval_in_every_report(tmp_path):
         np.testing.assert_allclose(found, limits)
     plt.close("all")
     assert [results.t_test({name: end}).pvalue for end in limits] == pytest.approx([0.05, 0.05])
-    assert "spans three normal intervals on the arcsine square-root scale" in results.describe()
+    assert "spans three intervals on the arcsine square-root scale" in results.describe()
 
 
 @pytest.mark.parametrize("unit", [1e-45, 1 / 128, 1e45])
