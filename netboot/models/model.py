@@ -23,6 +23,7 @@ from netboot.core.plan import Plan, rows_of
 from netboot.core.term import NullTest, Term
 from netboot.inference.default_interval import score
 from netboot.inference.record import UNNAMED, UNWEIGHTED, FitInfo, Record, package_version
+from netboot.inference.thin_data import withhold_if_thin
 from netboot.network.graph import Graph
 from netboot.network.network import Network
 from netboot.network.observations import Observations
@@ -145,6 +146,10 @@ class Model(Portable):
             )
             for each in outcome.estimates
         ]
+        if (
+            outcome.target is None
+        ):  # A corrected measurement can be exact, but a new network cannot.
+            estimates = [withhold_if_thin(each, plan) for each in estimates]
         n_boot = estimates[0].replicates.shape[-1]
         _warn_of_undefined(estimates, n_boot)
         notes, condition = list(outcome.notes), outcome.condition

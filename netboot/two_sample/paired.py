@@ -17,6 +17,7 @@ from netboot.core.draw import Draw
 from netboot.core.estimate import MODEL_FREE, Estimate
 from netboot.core.plan import Plan, rows_of
 from netboot.core.term import Term, Traits
+from netboot.inference.thin_data import withhold_if_thin
 from netboot.network.observations import Observations
 from netboot.terms.layers import difference_between_layers
 from netboot.terms.smooth import split_counts
@@ -65,7 +66,8 @@ def paired_differences(
             for row in term.rows
             if row in rows and row in spreads
         }
-        return estimates | _with_poisson_bounds(plan, estimates)
+        estimates |= _with_poisson_bounds(plan, estimates)
+        return {row: withhold_if_thin(each, plan) for row, each in estimates.items()}
 
 
 def _aligned(observed: Draw, places: Ints) -> Draw:

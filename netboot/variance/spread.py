@@ -44,7 +44,7 @@ class Spread:
     @property
     def variance(self) -> float:
         """V₁ is a variance, so an estimate of it below zero is taken as zero."""
-        return max(self.unbiased, self.remainder)
+        return max(self.unbiased, self.remainder, 0.0)
 
     @property
     def se(self) -> float:

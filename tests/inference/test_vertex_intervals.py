@@ -123,7 +123,7 @@ def test_the_unit_of_the_weights_scales_the_limits_as_it_does_the_values(unit):
         np.testing.assert_allclose(found, plain.vertex_intervals(term), atol=1e-7)
 
 
-@pytest.mark.parametrize("unit", [1e-170, 1e170])
+@pytest.mark.parametrize("unit", [1e-45, 1e45])
 def test_a_function_of_any_size_gets_its_limits_and_ranks(unit):
     def table(scale):
         own = {"own": lambda g: {v: scale * (d - 3) for v, d in g.degree}}

@@ -65,6 +65,15 @@ def test_no_interval_has_zero_width(graph):
     assert (limits[1] > limits[0]).all(), limits
 
 
+@pytest.mark.parametrize("term", ["avg_clustering", "avg_path_length(weighted=True)"])
+def test_two_lone_edges_give_no_interval_rather_than_a_point(term):
+    graph = nx.empty_graph(25)
+    graph.add_weighted_edges_from([(0, 1, 2.0), (2, 3, 2.1)])
+    results = fit(graph, term)
+    assert results.conf_int().isna().all(axis=None)
+    assert "no interval" in results.summary().as_text()
+
+
 def test_a_maximum_that_rests_on_unseen_hubs_gets_no_interval_and_the_reason():
     results = fit(LES_MISERABLES, "degree_centralization")
     assert results.conf_int().isna().all(axis=None)

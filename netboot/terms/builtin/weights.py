@@ -13,9 +13,9 @@ from netboot.terms.registry import EVERY_KIND, check_weighted, term
 from netboot.terms.smooth import CountTerm
 
 # Two weights say too little of the spread: an interval from them covers about 80% of the time.
-_MIN_EDGES = 3
+MIN_WEIGHTS = 3
 _TOO_THIN = (
-    f"it takes at least {_MIN_EDGES} edges, not all of one weight, to show how much weights vary"
+    f"it takes at least {MIN_WEIGHTS} edges, not all of one weight, to show how much weights vary"
 )
 
 
@@ -29,7 +29,7 @@ class _MeanWeight(CountTerm):
 def mean_weight(network: Network) -> Term:
     """The mean weight of an edge."""
     weights = edge_weights(network.graph, check_weighted(network))
-    is_thin = len(weights) < _MIN_EDGES or not np.ptp(weights)
+    is_thin = len(weights) < MIN_WEIGHTS or not np.ptp(weights)
     return _MeanWeight(
         counts=(TotalWeight(), Edges()),
         function=lambda size, weight, edges: weight / edges,
