@@ -40,13 +40,11 @@ class Competitor(Model):
     ----------
     method : its name in the results' `methods`.
     scope : the terms that it takes, as a phrase.
-    interval : how its default interval is built, as a phrase.
     takes_every_kind : whether it suits direction, two modes and weighted terms.
     """
 
     method: ClassVar[str]
     scope: ClassVar[str] = "statistics of the whole network that need no latent positions"
-    interval: ClassVar[str] = "normal intervals about the observed value"
     takes_every_kind: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
@@ -112,7 +110,7 @@ class Competitor(Model):
             plain.append(
                 replace(each, term=term, shape=shape, procedure=procedure + each.procedure)
             )
-        return Outcome(plain, self.interval, **members)
+        return Outcome(plain, **members)
 
 
 class ResamplingCompetitor(Competitor):

@@ -203,7 +203,6 @@ class EdgeworthExpansion(Competitor):
     title = "Edgeworth Expansion"
     method = "edgeworth"
     scope = "functions of subgraph counts"
-    interval = "normal intervals, shifted by a one-term Edgeworth expansion"
 
     def __init__(
         self, network: Any, statistics: Any = None, data: pd.DataFrame | None = None

@@ -125,7 +125,7 @@ class Design:
 
     @cached_property
     def shuffled(self) -> list[Ints]:
-        """Each stratum in a haphazard order, which relabelling the graph does not change."""
+        """Each stratum in a pseudo-random order, which relabelling the graph does not change."""
         of_vertices = self.shuffled_vertices if self._n_vertex_units else []
         stream, colours, of_observations = self.stream("observations"), self._colours, []
         for start, each in zip(self._starts, self.observations, strict=False):

@@ -14,9 +14,9 @@ from netboot.core.plan import Plan
 from netboot.core.term import NullTest, Term, Traits
 
 MODEL_FREE = "model-free"
-# A model whose value is more standard errors than this from the observed one is not chance.
+# A model's mean that is more standard errors than this from the observed value is a misfit.
 MAX_SHIFT = 3.0
-# A spread this small beside the value is what rounding leaves of no spread at all.
+# A standard error under this share of the value is only rounding error, and is taken as zero.
 _ROUNDING = 1e-11
 
 
@@ -65,11 +65,11 @@ class Shape:
         return self.skew_corrections[1] - self.skew_corrections[0]
 
     def poisson_reach(self, z: Any) -> Any:
-        """The move at the largest Poisson mean under which seeing none is still plausible."""
+        """How far the exact Poisson confidence limit for a count of zero moves the estimate."""
         return -np.where(z > 0, *self.poisson_steps[::-1]) * special.log_ndtr(-abs(z))
 
     def poisson_score(self, gap: float) -> float:
-        """The size of the normal score whose reach ends so far below the estimate."""
+        """The size of the normal score at which `poisson_reach` is the negative of `gap`."""
         step = self.poisson_steps[int(gap < 0)]
         return max(-special.ndtri_exp(gap / step), 0) if step else math.inf
 
@@ -193,7 +193,7 @@ def from_replicates(
 
 
 def _are_finite(replicates: Floats) -> bool:
-    """They mostly are, and a sum shows it without a copy of a large table."""
+    """A finite sum shows that all are finite, without a copy of a large table."""
     return bool(np.isfinite(replicates.sum()))
 
 

@@ -22,6 +22,7 @@ def migrate(document: Json, arrays: Json) -> Json:
 
 def _from_version_2(document: Json) -> Json:
     """It had one signed skewness correction, and took a quarter of it off the short side."""
+    del document["info"]["interval"]  # Each row now describes its own.
     for row in document["estimates"]:
         signed = row["shape"].pop("lean", 0.0)
         sides = [-abs(signed) / 4, abs(signed)]

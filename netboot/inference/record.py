@@ -32,7 +32,6 @@ class FitInfo:
     title : the method's name.
     label : the network's name.
     kind : the network's kind, as a phrase.
-    interval : how the default interval is built, as a phrase.
     version : of the package that made the fit.
     settings : the method's options, as plain values.
     details : sentences on how the method worked.
@@ -47,7 +46,6 @@ class FitInfo:
     n_pairs: int
     n_edges: int
     n_boot: int
-    interval: str
     seconds: float
     version: str
     n_observations: int | None = None

@@ -1,4 +1,4 @@
-"""The ways in which `NetworkBootstrap.fit` puts the latent model and the jackknife together."""
+"""What each `method=` of `NetworkBootstrap.fit` does with the latent model and the jackknife."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -22,13 +22,10 @@ from netboot.terms.statistic import StatisticError
 from netboot.variance.jackknife import CorrectedJackknife
 from netboot.variance.ustat import UStatisticBootstrap
 
-_CALIBRATED = "t intervals, on a log or logit scale for bounded statistics"
-_FOR_VERTICES = "for the values of vertices, intervals that also span their shrunken estimates"
-_PUBLISHED = "normal intervals about the observed value, from the method as published"
 _UNCHECKED = "it is undefined on most networks with a vertex deleted, so the model is unchecked."
 # A gap of this many Monte Carlo errors is a misfit, and not chance.
 _SLACK = 2.5
-# This many draws show a standard error to 11%, which is enough to stop on a plain misfit.
+# This many draws show a standard error to 11%, which is enough to stop early on a clear misfit.
 _PILOT = 40
 # Where deletions only feed the check, this many show a standard error to 14%.
 _MIN_CHECK_GROUPS = 24
@@ -40,7 +37,7 @@ def model_free(plan: Plan) -> Outcome:
     free = jackknife.estimates()
     require_rows(plan, plan.terms, free)
     estimates = list(map(jackknife.resampled, free.values()))
-    outcome = Outcome(estimates, _CALIBRATED, jackknife.loadings(estimates))
+    outcome = Outcome(estimates, jackknife.loadings(estimates))
     if share := plan.design.share:
         outcome.details = [
             f"The {plan.n:,} vertices are a random sample of {plan.n / share:,.0f}, and the "
@@ -97,7 +94,7 @@ class LatentBootstrap:
             model, own = models.get(row), free.get(row)
             if chosen := default_rule(model, own) if model and own else model or own:
                 estimates.append(jackknife.resampled(chosen))
-        return Outcome(estimates, _CALIBRATED, jackknife.loadings(estimates))
+        return Outcome(estimates, jackknife.loadings(estimates))
 
     def as_requested(self, is_published: bool = False) -> Outcome:
         """The model's estimates, whatever the check says of them."""
@@ -108,7 +105,7 @@ class LatentBootstrap:
         latent_only = rows_of([term for term in self.plan.terms if term.needs_positions])
         # The jackknife gives the spread over new vertices, so with fixed ones only values compare.
         slack = None if self.plan.design.keeps_vertices else _SLACK
-        for model in self._estimates(self.plan.terms, jackknife, rivals={}).values():
+        for model in self._estimates(self.plan.terms, jackknife, checks={}).values():
             if self.plan.design.keeps_vertices and not is_published:
                 model = with_misfit(for_vertices(model) if model.term.per_vertex else model)
             if self.n_nodes:
@@ -123,8 +120,7 @@ class LatentBootstrap:
                 model = replace(model, notes=(*model.notes, _UNCHECKED))
             estimates.append(model)
         loadings = jackknife.loadings(estimates) if self.ustat else None
-        phrases = (_FOR_VERTICES if each.term.per_vertex else _CALIBRATED for each in estimates)
-        return Outcome(estimates, ", and ".join(dict.fromkeys(phrases)), loadings)
+        return Outcome(estimates, loadings)
 
     def as_published(self) -> Outcome:
         estimates = [
@@ -135,10 +131,10 @@ class LatentBootstrap:
             )
             for each in self.as_requested(is_published=True).estimates
         ]
-        return Outcome(estimates, _PUBLISHED)
+        return Outcome(estimates)
 
     def _estimates(
-        self, terms: Sequence[Term], jackknife: CorrectedJackknife, rivals: dict[str, Estimate]
+        self, terms: Sequence[Term], jackknife: CorrectedJackknife, checks: dict[str, Estimate]
     ) -> dict[str, Estimate]:
         """The model's estimates by first row, from the cheaper bootstrap that each term has."""
         found, drawn = {}, []
@@ -149,17 +145,17 @@ class LatentBootstrap:
             else:
                 drawn.append(term)
         if drawn:
-            found |= {each.names[0]: each for each in self._draw(drawn, rivals)}
+            found |= {each.names[0]: each for each in self._draw(drawn, checks)}
         return {row: found[row] for row in self.plan.values if row in found}
 
-    def _draw(self, terms: Sequence[Term], rivals: dict[str, Estimate]) -> list[Estimate]:
-        """Whole-network estimates. A term that plainly loses to its rival stops after a pilot."""
+    def _draw(self, terms: Sequence[Term], checks: dict[str, Estimate]) -> list[Estimate]:
+        """Whole-network estimates. A term stops after a pilot run if it clearly fails the check."""
         plan = self.plan
-        count = min(_PILOT, plan.n_boot) if rivals else plan.n_boot
+        count = min(_PILOT, plan.n_boot) if checks else plan.n_boot
         table = draw_replicates(plan, terms, self.sampler(), range(count))
         pilots = from_replicates(plan, terms, table, "network")
         misfits = {
-            each.name for each in pilots if _fails_beyond_chance(each, rivals.get(each.name))
+            each.name for each in pilots if _fails_beyond_chance(each, checks.get(each.name))
         }
         if count == plan.n_boot or not (rest := [t for t in terms if set(t.rows) - misfits]):
             return pilots

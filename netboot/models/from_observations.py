@@ -55,7 +55,7 @@ def by_deleting_observations(plan: Plan) -> Outcome:
             influences.append(own)
     # The replicates share their weights, so they give the correlations of a term with many rows.
     loadings = None if is_by_vertex.any() else np.transpose(influences)
-    return Outcome(estimates, "t intervals from deleting observations", loadings)
+    return Outcome(estimates, loadings)
 
 
 def by_resampling_observations(plan: Plan, observations: Observations) -> Outcome:
@@ -66,7 +66,7 @@ def by_resampling_observations(plan: Plan, observations: Observations) -> Outcom
         replace(each, term=each.term.without_link())
         for each in from_replicates(plan, plan.terms, table, "observations")
     ]
-    return Outcome(estimates, "normal intervals about the observed value")
+    return Outcome(estimates)
 
 
 @dataclass(frozen=True, eq=False)

@@ -43,7 +43,6 @@ class Outcome:
     """What a method found. See `Record` and `FitInfo` for the members."""
 
     estimates: list[Estimate]
-    interval: str
     loadings: Floats | None = None
     diagnostics: dict[str, Any] = field(default_factory=dict)
     sampler: Callable[[], Sampler] | None = None
@@ -168,7 +167,6 @@ class Model(Portable):
             n_edges=graph.n_edges,
             n_observations=self.network.n_observations,
             n_boot=n_boot,
-            interval=outcome.interval,
             seconds=time.perf_counter() - plan.started,
             version=package_version(),
             settings=outcome.settings | {"uses_weights": weighs, "tests": tests},

@@ -156,7 +156,6 @@ class NoisyEdgeBootstrap(Model):
             measured = [[term.evaluate(Draw(graph)) for graph in self._graphs] for term in terms]
             outcome = Outcome(
                 estimates,
-                "t intervals about the corrected value, longer away from a nearby bound",
                 loadings,
                 {"uncorrected": np.nanmean(measured, axis=1), "error_rates": self._rates_table()},
                 details=[" ".join(self._details(correction.votes))],

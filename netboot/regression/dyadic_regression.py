@@ -170,7 +170,7 @@ class DyadicRegression(Model):
                 ]
                 settings = {"family": self.family, "response": self.endog_names}
                 errors = jackknife.usual_errors()
-                outcome = Outcome(estimates, "t intervals", loadings, errors, settings=settings)
+                outcome = Outcome(estimates, loadings, errors, settings=settings)
                 record = self._results(replace(plan, started=started), outcome).record
         return RegressionResults(record, self)
 

@@ -166,7 +166,7 @@ class Diagnostics(Summarized):
 
         facts, meanings = zip(*self._facts(), strict=True)
         tables = [Table(facts, title="Diagnostics")]
-        legend = [f"The intervals are {self._info.interval}.", *filter(None, meanings)]
+        legend = list(filter(None, meanings))
         if (scores := self.scores) is not None:
             cells = [
                 ["not tried" if math.isnan(score) else f"{score:.3f}", f"{weight:.2f}"]

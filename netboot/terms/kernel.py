@@ -108,7 +108,7 @@ class KernelTerm(LatentTerm):
         centred = means.halves - means.halves.mean(axis=1, keepdims=True)
         influence = without_sampling_error(centred * order / n)
         first_order = float(influence @ influence)
-        # What the vertices alone leave of the kernel's variance bounds the second-order part.
+        # The kernel's variance, less its first-order part, is an upper bound on the second order.
         unexplained = max(means.mean_square - value**2 - n * first_order / order, 0.0)
         second_order = math.comb(order, 2) * unexplained / math.comb(n, 2)
         is_degenerate = (
@@ -152,7 +152,7 @@ class KernelTerm(LatentTerm):
         rng, signs = np.random.default_rng(0), latent.signs
         points = self._trial_points(latent.positions, rng)
         values = self._call(points.copy(), signs)
-        # Rounding is measured: a sparse network's values can lie below any fixed tolerance.
+        # The rounding error is measured, since a sparse network's values can be below any tolerance.
         rounding = self._call(points * (1 + 1e-13 * rng.random(points.shape)), signs) - values
         tolerance = np.nan_to_num(1e-7 * np.abs(values) + 100 * np.abs(rounding)).max()
 

@@ -22,7 +22,7 @@ _HAS_MODES = (
     "If its edges join two sets of vertices, build it with two_mode=True or "
     "Network.from_biadjacency."
 )
-# From the kind that a network is to one that a term suits.
+# Advice on how to turn a network of one kind into a kind that a term suits.
 _WAYS_OUT = {
     ("undirected", "directed"): "If its edges have a direction, build it with directed=True.",
     ("undirected", "two-mode"): _HAS_MODES,

@@ -16,7 +16,7 @@ OnTuples = Callable[[Ints], Floats]
 _BATCH = 2**14
 _DEFAULT_TOTAL = 500_000
 _MAX_TOTAL = 2e9
-# Enough that sampling adds about 1% to a replicate's variance.
+# With this many tuples, sampling them adds about 1% to a replicate's variance.
 _TUPLES_PER_VERTEX_OF_A_REPLICATE = 64
 
 

@@ -19,7 +19,7 @@ from netboot.variance.linearization import Linearization, gram
 from netboot.variance.spread import Spread
 from netboot.variance.thinning import thin
 
-# Curvature falls as one over √n, and costs two more counts.
+# The curvature falls as 1 / √n, so on a large network it is not worth two more counts.
 _MAX_EDGES_FOR_CURVATURE = 200_000
 
 _JACKKNIFE = (

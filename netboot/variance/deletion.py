@@ -13,7 +13,7 @@ from netboot.core.term import Term
 from netboot.samplers.conditions import Condition, releases_gil
 from netboot.terms.statistic import StatisticError
 
-# Beyond this share of the vertices, too much changes for an update to pay.
+# If more than this share of the vertices is deleted, computing afresh is quicker than updating.
 _MAX_UPDATED = 1 / 8
 
 

@@ -6,9 +6,10 @@ import numpy as np
 
 from netboot._util.arrays import Floats
 
-# Combinations of counts with less variance than this share are collinear ones.
+# A combination of counts whose singular value is under this share of the largest is collinear.
 _COLLINEAR = 1e-4
-# A joint test suffers more from a correlation that is overstated than from one understated.
+# A residual keeps at least this share of its jackknife variance, since a joint test suffers more
+# from an overstated correlation than from an understated one.
 _MIN_RESIDUAL = 2 / 3
 
 

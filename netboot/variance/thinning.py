@@ -17,7 +17,7 @@ from netboot.core.plan import Plan
 from netboot.terms.counts import Count
 from netboot.variance.linearization import Linearization, count_influences, gram, weighted_sum
 
-# A slight thinning shows how much the larger sets add, and a strong one how large they are.
+# Deleting an eighth measures the variance of the larger sets, and deleting a half their order k.
 _FOLDS = (8, 2)
 # The error falls as the network grows, so a small one needs many subsets and a very large one few.
 _MAX_SUBSETS, _EDGES_IN_ALL_SUBSETS = 64, 800_000
@@ -55,7 +55,7 @@ class Thinning:
         return order * lower + (order + 1) * higher, lower + higher
 
     def _order(self, index: int) -> float:
-        """A whole order, plus the share of the slight movement that the next one accounts for."""
+        """The order k that fits both thinnings, interpolated between two whole numbers."""
         orders, (slight, strong) = np.arange(2, self.tops[index] + 1), self.moved[:, index, index]
         response = self._response(orders)
         return float(np.interp(strong / slight, response[1] / response[0], orders)) if slight else 2
