@@ -24,6 +24,8 @@ _FOLDS, _ENOUGH_HELD_OUT = 10, 250
 # The spectral model is the fastest and has the theory. It is kept unless a blend adds this much to
 # the log-likelihood for each held-out edge.
 _MIN_GAIN = 0.02
+# A model that adds less than this to a blend is left out, which saves fitting it to all edges.
+_MIN_GAIN_TO_JOIN = 0.004
 # The sizes of the case-control samples, for fitting and for scoring.
 _PAIRS_FOR_EACH_EDGE, _MIN_PAIRS = 15, 50_000
 _CONTROLS_FOR_EACH_HELD_OUT = 15
@@ -83,9 +85,8 @@ class CrossValidation:
                 features = np.array([logits[name] for name in members])
                 coefficients, likelihood = fit_logistic(features, is_held_out > 0, pair_weights)
                 slopes[members], scores[members] = coefficients[1:], likelihood / count
-        # The best regression with no negative slope is the best of these.
         allowed = [each for each in slopes if each == ("spectral",) or slopes[each].min() > 0]
-        best = max(allowed, key=scores.__getitem__)
+        best = max(allowed, key=lambda each: scores[each] - _MIN_GAIN_TO_JOIN * len(each))
         shown = {name: scores[name,] for name in names}
         if scores[best] < shown["spectral"] + _MIN_GAIN:
             return cls(shown, {"spectral": 1.0})

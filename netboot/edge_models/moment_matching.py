@@ -30,7 +30,7 @@ _PROBES = np.array([[0.3, 1.0], [0.0, 0.01]])
 # The moments of a large network hardly vary, so this share of their value is added to their scale.
 _RELATIVE_SCALE = 0.01
 _MAX_STEPS, _NEGLIGIBLE_GAIN = 3, 0.1
-_EDGES_IN_ALL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 16, 120
+_EDGES_IN_ALL_DRAWS, _FEWEST_DRAWS, _MOST_DRAWS = 200_000, 12, 120
 # Both ends of a pair move at once, so a full Newton step on each degree would overshoot.
 _DEGREE_PASSES, _DAMPING = 6, 0.6
 
