@@ -152,7 +152,7 @@ class KernelTerm(LatentTerm):
         rng, signs = np.random.default_rng(0), latent.signs
         points = self._trial_points(latent.positions, rng)
         values = self._call(points.copy(), signs)
-        # The rounding error is measured, since a sparse network's values can be below any tolerance.
+        # Rounding error is measured, since a sparse network's values can be below any tolerance.
         rounding = self._call(points * (1 + 1e-13 * rng.random(points.shape)), signs) - values
         tolerance = np.nan_to_num(1e-7 * np.abs(values) + 100 * np.abs(rounding)).max()
 
