@@ -46,8 +46,12 @@ class Design:
     @cached_property
     def strata(self) -> list[Ints]:
         """The sets of exchangeable units. Each mode, and each set of observations, is one."""
-        of_vertices = self.graph.strata if self._n_vertex_units else []
+        of_vertices = self.graph.strata if self.deletes_vertices else []
         return of_vertices + [np.arange(*ends) for ends in pairwise(self._starts)]
+
+    @property
+    def deletes_vertices(self) -> bool:
+        return not (self.observations and self.keeps_vertices)
 
     @property
     def n_units(self) -> int:
@@ -70,7 +74,7 @@ class Design:
     @property
     def links(self) -> tuple[Ints, Ints]:
         """Pairs of units that interact directly: an edge's ends, and an edge's observations."""
-        if not self._n_vertex_units:
+        if not self.deletes_vertices:
             return np.empty(0, int), np.empty(0, int)
         links = [self.graph.edges]
         for start, each in zip(self._starts, self.observations, strict=False):
@@ -100,7 +104,7 @@ class Design:
 
     @property
     def _n_vertex_units(self) -> int:
-        return 0 if self.observations and self.keeps_vertices else self.graph.n
+        return self.graph.n if self.deletes_vertices else 0
 
     @cached_property
     def _starts(self) -> list[int]:
@@ -126,7 +130,7 @@ class Design:
     @cached_property
     def shuffled(self) -> list[Ints]:
         """Each stratum in a pseudo-random order, which relabelling the graph does not change."""
-        of_vertices = self.shuffled_vertices if self._n_vertex_units else []
+        of_vertices = self.shuffled_vertices if self.deletes_vertices else []
         stream, colours, of_observations = self.stream("observations"), self._colours, []
         for start, each in zip(self._starts, self.observations, strict=False):
             of_edges = _hashed(colours[each.pairs.edges[0]] + colours[each.pairs.edges[1]])

@@ -1,10 +1,8 @@
 """Conversion from and to the graphs of networkx and igraph."""
 
 import sys
-from collections import deque
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import chain, compress
-from operator import setitem
 from typing import Any
 
 import numpy as np
@@ -88,20 +86,10 @@ def to_networkx(graph: Graph, labels: pd.Index, attributes: pd.DataFrame | None)
     names = labels.tolist()
     vertex_data = _records(graph.n, _vertex_columns(graph, attributes, "bipartite", int))
     edge_data = _records(graph.n_edges, _edge_columns(graph))
-    after: list[dict[Any, Any]] = [{} for _ in names]
-    before = [{} for _ in names] if graph.directed else after
-    first, second = graph.edges
-    for lists, near, far in (before, second, first), (after, first, second):
-        # An empty deque runs the assignments without a Python loop.
-        deque(map(setitem, _picked(lists, near), _picked(names, far), edge_data), maxlen=0)
-
-    # A user's function gets a new graph for each replicate. With add_edges_from in place of
-    # networkx's own dictionaries, such a fit takes 1.3 to 4 times as long.
+    ends = (_picked(names, each) for each in graph.edges)
     result = nx.DiGraph() if graph.directed else nx.Graph()
-    result._node.update(zip(names, vertex_data, strict=True))
-    result._adj.update(zip(names, after, strict=True))
-    if graph.directed:
-        result._pred.update(zip(names, before, strict=True))
+    result.add_nodes_from(zip(names, vertex_data, strict=True))
+    result.add_edges_from(zip(*ends, edge_data, strict=True))
     return result
 
 

@@ -153,9 +153,16 @@ class _Row:
 
     def _by_jackknife(self) -> Spread:
         n, count = self.deletions.plan.design.n_units, len(self._singles)
-        excess = 2 * self._second_differences / _ORDER
         unit, units = self.deletions.plan.design.units_in_words
         deleted = f"each {unit}" if count == n else f"each of {count:,} groups of {units}"
+        excess, words = 0.0, f"The variance is that of the jackknife that deletes {deleted} in turn"
+        # A tie's noise belongs to both of its vertices, but to only one observation.
+        if self.deletions.plan.design.deletes_vertices:
+            excess = 2 * self._second_differences / _ORDER
+            words += (
+                " [@lin2020a], less its double counting of edge noise [@efron1981], which is "
+                f"estimated from {len(self.deletions.pairs[0]):,} deletions of two at once"
+            )
         return Spread(
             self._influence,
             self._jackknife - excess,
@@ -163,11 +170,7 @@ class _Row:
             min(excess, self._jackknife / 2),
             self._curvature(),
             mc_error=math.sqrt((1 - count / max(n, count)) / (2 * count)),
-            procedure=(
-                f"The variance is that of the jackknife that deletes {deleted} in turn "
-                "[@lin2020a], less its double counting of edge noise [@efron1981], which is "
-                f"estimated from {len(self.deletions.pairs[0]):,} deletions of two at once.",
-            ),
+            procedure=(words + ".",),
         )
 
     def _by_quarters(self) -> Spread:
