@@ -45,7 +45,7 @@ class Shape:
     pivots, acceleration : for the studentized and the BCa interval. Pivots are drawn on first use.
     prior : for a per-vertex term, the mean and the standard deviation of all the vertices' true
         values, on the variance-stabilising scale.
-    unseen_step : for a per-vertex term, how far one unseen observation raises a typical vertex.
+    unseen_step : for a per-vertex term, how far an unseen tie or observation moves a vertex.
     procedure : as in `Estimate`, for the degrees of freedom and the skewness correction.
     """
 

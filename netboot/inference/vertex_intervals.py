@@ -24,7 +24,7 @@ _SPAN = (
     "its observed value, about the mean of its draws, and about its empirical Bayes estimate "
     "[@morris1983]. It therefore allows for the luck of the vertices that come out on top."
 )
-_UNMOVED = "A vertex that no draw moves gets about the width of a typical one."
+_BOUND = "Each limit reaches at least to a Poisson bound, with the step of a typical vertex."
 
 
 def for_vertices(estimate: Estimate) -> Estimate:
@@ -34,19 +34,16 @@ def for_vertices(estimate: Estimate) -> Estimate:
     if not varies.any():
         return replace(estimate, term=replace(term, no_interval=_NEVER_VARIES))
     estimate = replace(estimate, term=term)
-    # A vertex that no draw moves may still move in a new network. With this step, its 95% Poisson
-    # bound reaches 1.84 median standard errors.
-    step = float(np.median(estimate.se[varies])) / 2
-    down, up = estimate.shape.poisson_steps
+    # With this step, a 95% Poisson bound reaches 1.84 median standard errors.
+    step, shape = float(np.median(estimate.se[varies])) / 2, estimate.shape
+    steps = -step, shape.poisson_steps[1] or step
     prior = fit_prior(to_stable(estimate.value, support), stable_spread(estimate))
-    procedure = (
-        _SPAN.format(scale=_scale_in_words(support)),
-        *[_UNMOVED] * (not (varies.all() or up)),
-    )
     return replace(
         estimate,
-        shape=replace(estimate.shape, poisson_steps=(down or -step, up or step), prior=prior),
-        procedure=(*estimate.procedure, *procedure),
+        shape=replace(
+            shape, poisson_steps=steps, prior=prior, unseen_step=shape.unseen_step or step
+        ),
+        procedure=(*estimate.procedure, _SPAN.format(scale=_scale_in_words(support)), _BOUND),
     )
 
 
@@ -61,8 +58,9 @@ def vertex_limit(estimate: Estimate, z: float, is_about_draws: bool = False) -> 
         end = np.max(ends, axis=0) if z > 0 else np.min(ends, axis=0)
     unmoved = middle + estimate.shape.poisson_reach(z)
     end = np.where(estimate.se > 0, from_stable(end, support), unmoved)
-    if z > 0 and estimate.shape.unseen_step:
-        end = np.maximum(end, middle + _of_unseen(estimate.shape).poisson_reach(z))
+    if estimate.shape.unseen_step:
+        bound = middle - _poisson_steps(estimate)[int(z > 0)] * special.log_ndtr(-abs(z))
+        end = np.maximum(end, bound) if z > 0 else np.minimum(end, bound)
     return np.clip(end, support.lower, support.upper)[()]
 
 
@@ -72,7 +70,8 @@ def vertex_score(estimate: Estimate, null: float) -> float:
     if not gap or support.clip(null) != null:
         return math.copysign(math.inf, gap) if gap else 0.0
     size = estimate.shape.poisson_score(gap) if estimate.se == 0 else _spanned_score(estimate, null)
-    return math.copysign(min(size, _of_unseen(estimate.shape).poisson_score(gap)), gap)
+    bound = Shape(poisson_steps=_poisson_steps(estimate))
+    return math.copysign(min(size, bound.poisson_score(gap)), gap)
 
 
 def _spanned_score(estimate: Estimate, null: float) -> float:
@@ -85,8 +84,14 @@ def _spanned_score(estimate: Estimate, null: float) -> float:
     return min(-special.ndtri(special.stdtr(estimate.shape.df, -t)), t)
 
 
-def _of_unseen(shape: Shape) -> Shape:
-    return Shape(poisson_steps=(0.0, shape.unseen_step))
+def _poisson_steps(estimate: Estimate) -> tuple[Any, Any]:
+    """The steps down and up of each row's Poisson bound: the typical one, or upwards its own.
+
+    A vertex with few ties may vary little in the draws, although one tie could move it much. The
+    bound also gives the tails an exponential decay, where normal ones would be too thin.
+    """
+    typical = estimate.shape.unseen_step
+    return -typical, np.maximum(typical, estimate.se / 2) if typical else 0.0
 
 
 def _normal_intervals(estimate: Estimate) -> list[tuple[Any, Any]]:

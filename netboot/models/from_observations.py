@@ -26,8 +26,7 @@ from netboot.variance.jackknife import CorrectedJackknife
 _NEARLY_ALL = 0.9
 _PER_VERTEX = (
     "The variance is that of the jackknife over observations, and the draws reweight the "
-    "observations' influence. The quantiles are Student's, on {df:,} degrees of freedom. Each "
-    "upper limit reaches at least to the Poisson bound for unseen observations."
+    "observations' influence. The quantiles are Student's, on {df:,} degrees of freedom."
 )
 
 

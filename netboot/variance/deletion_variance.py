@@ -152,12 +152,12 @@ class _Row:
         return self._delete_d >= lowest or has_small_interactions
 
     def _by_jackknife(self) -> Spread:
-        n, count = self.deletions.plan.design.n_units, len(self._singles)
-        unit, units = self.deletions.plan.design.units_in_words
+        design, count = self.deletions.plan.design, len(self._singles)
+        n, (unit, units) = design.n_units, design.units_in_words
         deleted = f"each {unit}" if count == n else f"each of {count:,} groups of {units}"
         excess, words = 0.0, f"The variance is that of the jackknife that deletes {deleted} in turn"
         # A tie's noise belongs to both of its vertices, but to only one observation.
-        if self.deletions.plan.design.deletes_vertices:
+        if design.deletes_vertices:
             excess = 2 * self._second_differences / _ORDER
             words += (
                 " [@lin2020a], less its double counting of edge noise [@efron1981], which is "
@@ -166,12 +166,19 @@ class _Row:
         return Spread(
             self._influence,
             self._jackknife - excess,
-            # The jackknife counts the remainder at least twice, so it is at most half of that.
-            min(excess, self._jackknife / 2),
+            self._remainder(excess),
             self._curvature(),
             mc_error=math.sqrt((1 - count / max(n, count)) / (2 * count)),
             procedure=(words + ".",),
         )
+
+    def _remainder(self, excess: float) -> float:
+        """The variance that would be left if the vertices were fixed."""
+        if n_layers := len(self.deletions.plan.design.observations):
+            own = self._influence[-sum(map(len, self.deletions.tables[-n_layers:])) :]
+            return self._growth_by_one_group**2 * float(own @ own)
+        # The jackknife counts the remainder at least twice, so it is at most half of that.
+        return min(excess, self._jackknife / 2)
 
     def _by_quarters(self) -> Spread:
         _, units = self.deletions.plan.design.units_in_words
