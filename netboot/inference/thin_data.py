@@ -7,7 +7,7 @@ from netboot.core.plan import Plan
 from netboot.terms.builtin.weights import MIN_WEIGHTS
 
 _FEW_WEIGHTS = f"it takes at least {MIN_WEIGHTS} edges to show how much weights vary"
-_NEVER_MOVES = "no small change to this network moves it, so the network cannot show how it varies"
+_NEVER_MOVES = "it is the same in every resample, so this network cannot show how it varies"
 
 
 def withhold_if_thin(estimate: Estimate, plan: Plan) -> Estimate:

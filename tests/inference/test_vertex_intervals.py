@@ -63,7 +63,11 @@ def test_the_limits_are_those_of_the_manual():
     centres = np.array([y, np.sqrt(draws.mean(axis=0)), mu + r * (y - mu)])
     reaches = z * np.array([s, s, np.sqrt(r) * s])
     limits = np.transpose([(centres - reaches).min(axis=0), (centres + reaches).max(axis=0)])
-    np.testing.assert_allclose(results.conf_int(), limits.clip(0) ** 2, atol=1e-9)
+    lower, upper = limits.clip(0).T ** 2
+    own, median = np.log(40) / 2 * results.bse, np.log(40) / 2 * results.bse.median()
+    lower = np.minimum(lower, results.params - median).clip(0)
+    upper = np.maximum(upper, results.params + np.maximum(own, median))
+    np.testing.assert_allclose(results.conf_int(), np.transpose([lower, upper]), atol=1e-9)
 
 
 def test_leaders_cover_though_the_draws_are_centred_on_their_luck():

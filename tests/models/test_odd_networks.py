@@ -103,11 +103,14 @@ def must_be_refused(graph, source, options):
 
 
 def without_interval(results):
-    """Those of a maximum, of weights that do not vary, and of vertices that the draws miss."""
+    """Those of a maximum, of what does not vary, and of vertices that the draws miss."""
     return [
         name
         for each in results.record.estimates
-        if ((each.term.per_vertex or each.name == "mean_weight") and each.term.no_interval)
+        if (
+            (each.term.per_vertex or each.name == "mean_weight" or each.se == 0)
+            and each.term.no_interval
+        )
         or (each.name == "degree_centralization" and results.record.info.target == "population")
         for name in each.names
     ]

@@ -352,7 +352,7 @@ def test_weighted_terms_need_positive_weights():
     graph.edges[0, 11]["weight"] = -2
     negative = nb.Network(graph)
     for source in TRUTH_BY_KIND["undirected"]:
-        uses_weights = "weight" in source or "strength" in source
+        uses_weights = "weight" in source.replace("weighted=False", "") or "strength" in source
         assert bind_terms(source, weighted)[0].uses_weights == uses_weights
         for network, message in ((plain, "has none.*weight="), (negative, "-2.*threshold=0")):
             if uses_weights:

@@ -141,11 +141,13 @@ def test_a_function_may_change_its_argument(vandal):
     pd.testing.assert_frame_equal(alone.replicates, beside.replicates[["a", "b"]])
 
 
-@pytest.mark.parametrize("value", [1.0, [1.0, 2.0], {"a": 1.0}], ids=type)
+@pytest.mark.parametrize("wrap", [float, lambda x: [x], lambda x: {"a": x}])
 @pytest.mark.parametrize("undefined", [np.nan, np.inf])
-def test_undefined_replicates_are_counted_and_reported(value, undefined):
+def test_undefined_replicates_are_counted_and_reported(wrap, undefined):
     with pytest.warns(nb.NetbootWarning, match=r"even.* (was|were) NaN"):
-        results = fit({"m": "edges", "even": lambda g: undefined if g.size() % 2 else value})
+        results = fit(
+            {"m": "edges", "even": lambda g: undefined if g.size() % 2 else wrap(g.size())}
+        )
     is_odd = results.replicates["m"] % 2 == 1
     assert results.replicates.iloc[:, 1].isna().tolist() == is_odd.tolist()
     assert f"{is_odd.sum()} of 30 replicates were NaN" in results.summary().as_csv()
