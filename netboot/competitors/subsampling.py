@@ -128,7 +128,7 @@ class SubsetSampler:
         size = 0 if self.is_random else self.size
         while self.is_random and not self.smallest <= size < n:
             size = generator.binomial(n, self.size / n)
-        parts = zip(self.graph.strata, split_size(self.graph, size), strict=True)
+        parts = zip(self.graph.by_mode, split_size(self.graph, size), strict=True)
         return np.concatenate(
             [own[generator.choice(len(own), count, replace=False)] for own, count in parts]
         )

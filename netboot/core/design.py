@@ -46,7 +46,7 @@ class Design:
     @cached_property
     def strata(self) -> list[Ints]:
         """The sets of exchangeable units. Each mode, and each set of observations, is one."""
-        of_vertices = self.graph.strata if self.deletes_vertices else []
+        of_vertices = self.graph.by_mode if self.deletes_vertices else []
         return of_vertices + [np.arange(*ends) for ends in pairwise(self._starts)]
 
     @property
@@ -142,7 +142,7 @@ class Design:
     def shuffled_vertices(self) -> list[Ints]:
         """The same for the vertices of each mode, whether or not they are units."""
         ordered = (
-            each[np.argsort(self._colours[each], kind="stable")] for each in self.graph.strata
+            each[np.argsort(self._colours[each], kind="stable")] for each in self.graph.by_mode
         )
         return list(map(self.stream("groups").permutation, ordered))
 

@@ -13,11 +13,11 @@ from netboot.network.observations import Observations
 
 
 class Size(NamedTuple):
-    """A graph's numbers of vertices, of possible edges, and of vertices in each stratum."""
+    """A graph's numbers of vertices, of possible edges, and of vertices in each mode."""
 
     n: int
     n_pairs: int
-    strata: tuple[int, ...]
+    mode_sizes: tuple[int, ...]
 
     @classmethod
     def of(cls, graph: Graph) -> Self:

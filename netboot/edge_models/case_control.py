@@ -93,7 +93,7 @@ class PairSample:
     def chung_lu(self) -> Floats:
         """Each pair's probability from the degrees alone, before any clipping."""
         graph, sizes = self.graph, (self.graph.degrees + 0.5).astype(np.float32)
-        totals = [sizes[stratum].sum() for stratum in graph.strata]
+        totals = [sizes[stratum].sum() for stratum in graph.by_mode]
         all_pairs = totals[0] ** 2 / 2 if graph.modes is None else totals[0] * totals[1]
         return sizes[self.first] * sizes[self.second] * np.float32(graph.n_edges / all_pairs)
 

@@ -150,7 +150,7 @@ def shrunken_degrees(graph: Graph, moments: Floats) -> Floats:
     `moments` has each degree's mean and variance under the model.
     """
     degrees = np.empty(graph.n)
-    for stratum in graph.strata:
+    for stratum in graph.by_mode:
         observed, (means, variances) = graph.degrees[stratum], moments[stratum].T
         roots, noise = np.sqrt(observed + 3 / 8), np.mean(variances / (means + 3 / 8)) / 4
         kept = np.sqrt(max(1 - noise / (roots.var() + 1e-12), 0.0))

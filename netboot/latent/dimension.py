@@ -69,7 +69,7 @@ def _threshold(graph: Graph, limit: int) -> int:
     variances = form.degrees * (1.0 - form.degrees / partners)
     if not variances.any():
         return 1
-    rates = [own @ own / (own.sum() or 1.0) - 1.0 for own in map(variances.take, form.strata)]
+    rates = [own @ own / (own.sum() or 1.0) - 1.0 for own in map(variances.take, form.by_mode)]
     branching = max(np.prod(np.maximum(rates, 1.0)) ** (1 / len(rates)), 2.0)
     # A small perturbation splits the repeated eigenvalues of symmetric graphs, so each is counted.
     perturbation = np.random.default_rng(1).uniform(0.999, 1.001, n)

@@ -98,7 +98,7 @@ def _table(graph: Graph) -> Floats:
     """Whether each cell is empty, and whether it is full."""
     table = np.zeros((graph.n, graph.n), bool)
     table[graph.edges] = True
-    table = (table | table.T)[np.ix_(*graph.strata)]
+    table = (table | table.T)[np.ix_(*graph.by_mode)]
     return np.array([~table, table], float)
 
 

@@ -27,7 +27,7 @@ def pairs_at(graph: Graph, numbers: Ints) -> tuple[Ints, Ints]:
     if graph.modes is None:
         return unordered_pairs_at(numbers)
     rows, columns = np.divmod(numbers, graph.sizes[1])
-    return graph.strata[0][rows], graph.strata[1][columns]
+    return graph.by_mode[0][rows], graph.by_mode[1][columns]
 
 
 def unordered_pairs_at(numbers: Ints) -> tuple[Ints, Ints]:

@@ -82,16 +82,16 @@ class Graph:
         return self.weights is not None or self.edge_data is not None
 
     @cached_attribute
-    def strata(self) -> list[Ints]:
-        """The sets of exchangeable vertices: all of them, or the rows and then the columns."""
+    def by_mode(self) -> list[Ints]:
+        """The vertices of each mode: all of them, or the rows and then the columns."""
         if self.modes is None:
             return [np.arange(self.n)]
         return [np.flatnonzero(~self.modes), np.flatnonzero(self.modes)]
 
     @property
     def sizes(self) -> tuple[int, ...]:
-        """The number of vertices in each stratum."""
-        return (self.n,) if self.modes is None else tuple(map(len, self.strata))
+        """The number of vertices in each mode."""
+        return (self.n,) if self.modes is None else tuple(map(len, self.by_mode))
 
     @property
     def n_pairs(self) -> int:

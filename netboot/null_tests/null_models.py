@@ -99,7 +99,7 @@ class _Relabelled:
 
     def draw(self, key: np.uint64) -> Draw:
         rng, places = np.random.default_rng(key), np.empty(self.graph.n, np.int64)
-        for stratum in self.graph.strata:
+        for stratum in self.graph.by_mode:
             places[stratum] = rng.permutation(stratum)
         return Draw(self.graph.induced(places))
 

@@ -43,7 +43,7 @@ class Entries:
     @classmethod
     def of(cls, graph: Graph, square: sparse.csr_array) -> Self:
         """From a matrix with a row and a column for every vertex of the graph."""
-        return cls(square if graph.modes is None else square[graph.strata[0]][:, graph.strata[1]])
+        return cls(square if graph.modes is None else square[graph.by_mode[0]][:, graph.by_mode[1]])
 
     @cached_property
     def _transposed(self) -> sparse.csr_array:
@@ -89,7 +89,7 @@ class PairTable:
                 advance(1)
 
     def _block(self, rows: slice) -> Block:
-        senders, receivers = self.graph.strata[0][rows], self.graph.strata[-1]
+        senders, receivers = self.graph.by_mode[0][rows], self.graph.by_mode[-1]
         places = np.flatnonzero((senders[:, None] < receivers) | (self.graph.modes is not None))
         row, column = np.divmod(places, len(receivers))
         tails, heads = senders[row], receivers[column]

@@ -17,7 +17,7 @@ _LABEL_IT = "Pass pandas.DataFrame(matrix, index=labels, columns=labels)"
 def aligned_matrix(source: Any, network: Network) -> sparse.csr_array:
     """Match a network or a DataFrame to the vertices by label, or a plain matrix by position."""
     graph = network.graph
-    sides = graph.strata[0], graph.strata[-1]
+    sides = graph.by_mode[0], graph.by_mode[-1]
     if isinstance(source, np.ndarray | list) or sparse.issparse(source):
         matrix = _numbers(source)
         network.check_order_is_known("the matrix", _LABEL_IT)

@@ -128,7 +128,7 @@ class _Terms:
             raise ValueError(
                 "an undirected edge has no sender or receiver. Use nodecov or nodefactor."
             )
-        vertices = graph.strata[-end]  # The other mode need not have the attribute.
+        vertices = graph.by_mode[-end]  # The other mode need not have the attribute.
         attributes = self.attributes.take(vertices)
         is_number = a in attributes and pd.api.types.is_numeric_dtype(attributes[a])
         own = {"": as_numbers(attributes, a)} if is_number else _indicators(attributes, a)

@@ -63,7 +63,7 @@ def _degrees(graph: Graph) -> dict[str, Ints]:
     if graph.directed:
         return {"out-degree": degrees_on(graph, "out"), "in-degree": degrees_on(graph, "in")}
     names = ["degree"] if graph.modes is None else ["row degree", "column degree"]
-    return {name: graph.degrees[own] for name, own in zip(names, graph.strata, strict=True)}
+    return {name: graph.degrees[own] for name, own in zip(names, graph.by_mode, strict=True)}
 
 
 def _tenths(weights: Any) -> Floats:

@@ -39,7 +39,7 @@ def resample_strata(key: np.uint64, graph: Graph, size: int) -> Ints:
     if graph.modes is None:
         return resample(key, graph.n, size)
     keys, sizes = (key, subkey(key, "columns")), split_size(graph, size)
-    parts = zip(keys, graph.strata, sizes, strict=True)
+    parts = zip(keys, graph.by_mode, sizes, strict=True)
     return np.concatenate([own[resample(each, len(own), count)] for each, own, count in parts])
 
 

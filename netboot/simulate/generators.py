@@ -144,7 +144,7 @@ def vertex_sample(network: Any, n: int | tuple[int, int], *, rng: RngLike = None
     """
     population = Network(network)
     generator = Seed.from_rng(rng).stream("vertices")
-    strata = population.graph.strata
+    strata = population.graph.by_mode
     if isinstance(n, tuple | list) and len(n) == len(strata) == 2:
         sizes = tuple(check_integer("n", each) for each in n)
     else:

@@ -32,7 +32,7 @@ class Blocks:
     def tables(self, draw: Draw) -> _Tables:
         def compute() -> _Tables:
             graph, codes, count = draw.graph, draw.follow(self.codes), self.n_groups
-            rows, columns = (np.bincount(codes[graph.strata[k]], None, count) for k in (0, -1))
+            rows, columns = (np.bincount(codes[graph.by_mode[k]], None, count) for k in (0, -1))
             pairs = np.outer(rows, columns) - np.diag(rows) * (graph.modes is None)
             if graph.kind == "undirected":
                 pairs = np.triu(pairs) - np.diag(pairs.diagonal() // 2)
@@ -54,7 +54,7 @@ class Blocks:
         chosen = remember(draw, self, "edges", by_cell)[first * self.n_groups + second]
         rows, columns = (
             stratum[codes[stratum] == group]
-            for stratum, group in ((graph.strata[0], first), (graph.strata[-1], second))
+            for stratum, group in ((graph.by_mode[0], first), (graph.by_mode[-1], second))
         )
         is_within = first == second and graph.modes is None
         members = rows if is_within else np.concatenate([rows, columns])
@@ -102,8 +102,8 @@ class BlockDensity(Count):
     def without_each(self, draw: Draw) -> Floats:
         members, block = self.blocks.block(draw, *self.cell)
         partners = np.empty(block.n)
-        for stratum in block.strata:
-            partners[stratum] = 2 / len(block.strata) * block.n_pairs / max(len(stratum), 1)
+        for stratum in block.by_mode:
+            partners[stratum] = 2 / len(block.by_mode) * block.n_pairs / max(len(stratum), 1)
         left = np.full(draw.graph.n, self.total(draw))
         weights = TotalWeight().total(Draw(block)) - TotalWeight().shares(Draw(block))
         left[members] = weights / (block.n_pairs - partners).round() * self.scale
@@ -113,7 +113,7 @@ class BlockDensity(Count):
         """A ratio has no shares of its own, so these invert `influence` at the jackknife values."""
         shares, size, total = self._changes(draw).copy(), draw.size, np.nan_to_num(self.total(draw))
         for stratum, n, order in zip(
-            draw.graph.strata, size.strata, self.orders(size), strict=True
+            draw.graph.by_mode, size.mode_sizes, self.orders(size), strict=True
         ):
             shares[stratum] = (order * total + shares[stratum] * (n - order)) / n
         return shares

@@ -27,11 +27,11 @@ class Count:
 
     def orders(self, size: Size) -> tuple[int, ...]:
         """How many of a tuple's vertices are in each stratum."""
-        return (self.order // len(size.strata),) * len(size.strata)
+        return (self.order // len(size.mode_sizes),) * len(size.mode_sizes)
 
     def possible(self, size: Size) -> float:
         """Its number of summands, up to a factor that is the same at every size."""
-        return math.prod(map(math.comb, size.strata, self.orders(size)))
+        return math.prod(map(math.comb, size.mode_sizes, self.orders(size)))
 
     def shares(self, draw: Draw) -> Floats:
         raise NotImplementedError
@@ -51,7 +51,7 @@ class Count:
         """How far each vertex's removal lowers the total, once that is scaled back to full size."""
         influence, size = shares.astype(float), draw.size
         for stratum, n, order in zip(
-            draw.graph.strata, size.strata, self.orders(size), strict=True
+            draw.graph.by_mode, size.mode_sizes, self.orders(size), strict=True
         ):
             own = influence[..., stratum]
             influence[..., stratum] = (own - own.mean(-1, keepdims=True)) * (n / max(n - order, 1))

@@ -46,8 +46,8 @@ class _Expression(Term):
         """Whether it stays the same where every count grows with its number of possible copies."""
         if split_counts([operand for operand in self.operands if operand.across_sizes])[1]:
             return False  # How distances or eigenvalues grow depends on the network.
-        strata = tuple(n * factor for n, factor in zip(size.strata, (2, 3), strict=False))
-        pairs = math.prod(strata) / math.prod(size.strata)
+        strata = tuple(n * factor for n, factor in zip(size.mode_sizes, (2, 3), strict=False))
+        pairs = math.prod(strata) / math.prod(size.mode_sizes)
         if len(strata) == 1:
             pairs = math.comb(strata[0], 2) / math.comb(size.n, 2)
         larger = Size(sum(strata), round(size.n_pairs * pairs), strata)

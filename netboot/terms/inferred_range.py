@@ -24,7 +24,7 @@ def infer_range(evaluate: Callable[[Draw], Floats], draw: Draw, keeps_vertices: 
 
     `evaluate` gives NaN where the function fails.
     """
-    rng, graph, strata = np.random.default_rng(0), draw.graph, draw.graph.strata
+    rng, graph, strata = np.random.default_rng(0), draw.graph, draw.graph.by_mode
 
     def among(sample: Ints) -> Draw:
         if not keeps_vertices:

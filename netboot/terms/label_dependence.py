@@ -26,7 +26,7 @@ def depends_on_labels(evaluate: Callable[[Draw], Floats], draw: Draw) -> bool:
 
     def relabelled(graph: Graph, trial: int) -> Floats:
         order, stream = np.arange(graph.n), np.random.default_rng(trial)
-        for stratum in graph.strata if trial else ():
+        for stratum in graph.by_mode if trial else ():
             order[stratum] = stream.permutation(stratum)
         return evaluate(Draw(graph.induced(order), order) if trial else Draw(graph))
 

@@ -36,7 +36,7 @@ class _OfSubtables(Count):
         if not (has_dense_covariance(draw.graph) and isinstance(other, _OfSubtables | Edges)):
             return None
         if isinstance(other, Edges):
-            theirs = (_W + _X + _Y + _Z) / math.prod(n - 1 for n in draw.size.strata)
+            theirs = (_W + _X + _Y + _Z) / math.prod(n - 1 for n in draw.size.mode_sizes)
         else:
             theirs = other.in_subtables(draw.size)
         return table_covariance(draw.graph, self.in_subtables(draw.size), theirs)
@@ -56,7 +56,7 @@ class EdgePairs(_OfSubtables):
         return (2, 1) if self.at_column else (1, 2)
 
     def in_subtables(self, size: Size) -> Floats:
-        rows, columns = size.strata
+        rows, columns = size.mode_sizes
         if self.at_column:
             return (_W * _X + _Y * _Z) / (columns - 1)
         return (_W * _Y + _X * _Z) / (rows - 1)

@@ -93,7 +93,7 @@ def _movement(
     before = [influence[draw.origin] for influence in whole.influences]
     changes = [
         thinned[count] * (share * count.possible(whole.size) / count.possible(draw.size)) - own
-        if all(map(operator.gt, draw.size.strata, count.orders(draw.size)))
+        if all(map(operator.gt, draw.size.mode_sizes, count.orders(draw.size)))
         else 0 * own
         for count, own in zip(whole.term.counts, before, strict=True)
     ]
@@ -101,6 +101,6 @@ def _movement(
     if not whole.term.is_linear:
         # The slopes move too. In a correlation, that cancels most of what the counts do.
         movement += weighted_sum(whole.slope_change(np.sum(before, axis=1) / share), before)
-    for stratum in draw.graph.strata:
+    for stratum in draw.graph.by_mode:
         movement[stratum] -= movement[stratum].mean()
     return movement

@@ -23,7 +23,7 @@ def test_the_general_methods_agree_with_a_plain_jackknife(kind):
     network = KINDS[kind]
     matrix, n = network.to_sparse().toarray(), network.n_nodes
     without = np.array([np.delete(np.delete(matrix, v, 0), v, 1).mean() for v in range(n)])
-    plain = np.sqrt(sum(len(own) * without[own].var() for own in network.graph.strata))
+    plain = np.sqrt(sum(len(own) * without[own].var() for own in network.graph.by_mode))
     assert nb.NetworkJackknife(network, MEAN_ENTRY).fit().bse.item() == pytest.approx(plain)
     for method in nb.VertexBootstrap, nb.EmpiricalGraphonBootstrap, nb.SubsamplingBootstrap:
         assert 0.75 < method(network, MEAN_ENTRY).fit(**OPTIONS).bse.item() / plain < 1.45

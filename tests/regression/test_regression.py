@@ -81,7 +81,7 @@ def test_influence_and_sandwich_match_plain_versions(kind):
     results = fit(formula_of("linear"), network)
     parts = (network.subgraph(np.delete(np.arange(18), vertex)) for vertex in range(18))
     moves = np.array([results.params - fit(formula_of("linear"), part).params for part in parts])
-    for stratum in network.graph.strata:
+    for stratum in network.graph.by_mode:
         own = (moves[stratum] - moves[stratum].mean(axis=0)) * np.sqrt(1 - 1 / len(stratum))
         assert results.influence.to_numpy()[stratum] == pytest.approx(own)
 

@@ -56,7 +56,7 @@ def public_network(name):
 def sample_of(rng, name, sizes):
     """Vertices drawn with replacement, so many from each mode."""
     graph = public_network(name).graph
-    origin = np.concatenate([*map(rng.choice, graph.strata, sizes)])
+    origin = np.concatenate([*map(rng.choice, graph.by_mode, sizes)])
     return nb.Network.from_graph(graph.copied(origin))
 
 

@@ -186,13 +186,13 @@ def test_a_share_is_what_deleting_the_vertex_takes_away(kind, data):
     rests = [whole.induced(np.delete(vertices, vertex)) for vertex in vertices]
     for count in {count for term in terms for count in term.counts}:
         assert_allclose(count.without_each(whole), [*map(count.total, rests)], err_msg=repr(count))
-        in_strata = [count.shares(whole)[stratum].sum() for stratum in network.graph.strata]
+        in_strata = [count.shares(whole)[stratum].sum() for stratum in network.graph.by_mode]
         assert_allclose(in_strata, np.multiply(count.orders(whole.size), count.total(whole)))
 
 
 def plain_covariance(whole, a, b, orders):
     """The unbiased estimate: the totals' product, less its mean over disjoint sets of vertices."""
-    choices = map(combinations, whole.graph.strata, orders)
+    choices = map(combinations, whole.graph.by_mode, orders)
     sets = [np.concatenate(parts) for parts in product(*choices)]
     members = np.array([np.isin(np.arange(whole.graph.n), each) for each in sets])
     parts = np.array([[count.total(whole.induced(each)) for each in sets] for count in (a, b)])

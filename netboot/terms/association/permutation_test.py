@@ -109,7 +109,7 @@ def _permuted(graph: Graph, similarity: Similarity, labels: Any, z: float) -> Fl
     stream, draws = np.random.default_rng(0), np.empty(0)
     labellings = np.tile(labels, (_BATCH, 1))
     while len(draws) < _MAX_PERMUTATIONS and np.sum(abs(draws) >= z - _TIE) < _ENOUGH_BEYOND:
-        for stratum in graph.strata:
+        for stratum in graph.by_mode:
             relabelling.shuffle_rows(stream.random((_BATCH, len(stratum))), stratum, labellings)
         draws = np.concatenate([draws, similarity.standardized(labellings)])
     return draws
