@@ -79,4 +79,4 @@ __all__ = [
     "simulate",
     "two_sample_test",
 ]
-__version__ = "0.2.0"
+__version__ = "0.3.0"

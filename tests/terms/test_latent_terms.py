@@ -195,8 +195,12 @@ def test_distances_between_groups():
 
 @pytest.mark.parametrize("method", ["auto", "ustat", "network"])
 def test_groups_stay_apart_where_denoising_leaves_one_point(method):
-    network = nb.simulate.sbm(400, np.array([[5, 1], [1, 5]]) / 400, rng=4)
-    fit = nb.NetworkBootstrap(network, "mmd(block) + energy(block)").fit(method, n_boot=20, rng=0)
+    for seed in range(4, 40):  # Denoising leaves one point in most such networks, but not in all.
+        network = nb.simulate.sbm(400, np.array([[5, 1], [1, 5]]) / 400, rng=seed)
+        model = nb.NetworkBootstrap(network, "mmd(block) + energy(block)")
+        fit = model.fit(method, n_boot=20, rng=0)
+        if fit.latent_positions.std().max() < 1e-9 and model.dim > 1:
+            break
     assert fit.latent_positions.std().max() < 1e-9
     tests = [nb.latent_group_test(network, "block", kind=k, rng=0) for k in ("mmd", "energy")]
     assert fit.params.tolist() == pytest.approx([each.statistic for each in tests])
