@@ -92,6 +92,7 @@ class Estimate:
     mc_error : the relative Monte Carlo error of the standard error.
     overstatement : the most by which the standard error may exceed the true one, as a factor.
     inflation : the standard error over that of edge noise alone, if that is known.
+    growth : the relative change of the value with one more observation, if there are any.
     influence : for each vertex, how far its removal lowers the statistic.
     procedure : whole sentences on how it was computed, written by the code that computed it, for
         `describe`. ``[@key]`` or ``[@key; @other]`` cites entries of `REFERENCES`.
@@ -107,6 +108,7 @@ class Estimate:
     mc_error: float = 0.0
     overstatement: float = 1.0
     inflation: float = math.inf
+    growth: float = 0.0
     shape: Shape = Shape()
     influence: Floats | None = None
     null: NullTest | None = None

@@ -10,6 +10,9 @@ from netboot._util.checks import first_few
 from netboot.core.estimate import Estimate
 from netboot.inference.record import UNWEIGHTED, FitInfo
 
+# A bias of this many standard errors makes a 5% test reject 8% of true nulls.
+_MAX_SHIFT = 0.5
+
 
 def check_same_design(infos: Sequence[FitInfo]) -> None:
     if len(models := dict.fromkeys(map(_model_in_words, infos))) > 1:
@@ -22,6 +25,12 @@ def check_same_design(infos: Sequence[FitInfo]) -> None:
             "Some of the networks were made from observations and others are plain, so their "
             "intervals are for different things. Build them all in the same way."
         )
+    weighings = {info.settings.get("weighing") for info in infos} - {None}
+    if len(weighings) > 1:
+        raise ValueError(
+            f"The networks' weights have different meanings, {first_few(sorted(weighings))}. "
+            "Build them with the same index=."
+        )
     if len({(info.target, info.condition) for info in infos}) > 1:
         raise ValueError("The fits differ in target or condition. Fit all with the same ones.")
     # A weighted network is not a kind of its own here, since only terms that name weights use them.
@@ -30,6 +39,18 @@ def check_same_design(infos: Sequence[FitInfo]) -> None:
         raise ValueError(
             f"The networks are of different kinds, {first_few(kinds)}, on which a term means "
             "different things. Build them alike, with directed=, symmetrize= or two_mode=."
+        )
+
+
+def check_same_effort(rows: Sequence[Estimate], infos: Sequence[FitInfo]) -> None:
+    """Refuse a difference that unequal numbers of observations could cause by themselves."""
+    first, second = (info.n_observations or 0 for info in infos)
+    shift = (first - second) * np.mean([row.growth * row.value for row in rows])
+    if abs(shift) > _MAX_SHIFT * np.hypot(*(row.se for row in rows)):
+        raise ValueError(
+            f"{rows[0].term.name} changes with the number of observations, and the networks have "
+            f"{first:,} and {second:,}. Build both from equally many, or choose other terms with "
+            "terms=. With index='simple-ratio', strengths hardly depend on that number."
         )
 
 

@@ -116,7 +116,7 @@ class Record:
         if self.kept("positions") is None:
             raise ValueError(
                 f"This fit ({self.info.title}) has no latent positions. "
-                "Use NetworkBootstrap, with a method other than 'model-free'."
+                "Use NetworkBootstrap on a plain network, with a method other than 'model-free'."
             )
         return self.diagnostic("positions")
 

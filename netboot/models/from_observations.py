@@ -41,16 +41,20 @@ def by_deleting_observations(plan: Plan) -> Outcome:
     require_rows(plan, [term for term in plan.terms if not term.per_vertex], free)
     weights, estimates, influences = _resampling_weights(plan, len(groups)), [], []
     for term, block in zip(plan.terms, np.hsplit(table, np.cumsum(sizes)[:-1]), strict=True):
+        values = np.array([plan.values[row] for row in term.rows])
         if term.per_vertex:
-            influence = _vertex_influence(plan, term, block, len(groups[0]))
-            estimates.append(_per_vertex(plan, term, influence, weights))
+            growth = _growth(plan, abs(values).sum(), np.nansum(abs(block), axis=1))
+            influence = _vertex_influence(plan, values, block, len(groups[0]), growth)
+            estimates.append(replace(_per_vertex(plan, term, influence, weights), growth=growth))
             continue
-        for row in term.rows:
+        for row, value, column in zip(term.rows, values, block.T, strict=True):
             own = plan.design.pool(jackknife.spreads[row].influence, plan.n_deletions)
             if not own.any():  # No single deletion moves the statistic, though larger ones do.
                 own = np.linspace(-1, 1, len(own))
             draws = free[row].value + weights @ own * (free[row].se / np.linalg.norm(own))
-            estimates.append(replace(free[row], replicates=draws))
+            estimates.append(
+                replace(free[row], replicates=draws, growth=_growth(plan, value, column))
+            )
             influences.append(own)
     # The replicates share their weights, so they give the correlations of a term with many rows.
     loadings = None if is_by_vertex.any() else np.transpose(influences)
@@ -92,15 +96,22 @@ def _resampling_weights(plan: Plan, size: int) -> Floats:
     return counts.reshape(n_boot, size) - 1.0
 
 
-def _vertex_influence(plan: Plan, term: Term, table: Floats, size: int) -> Floats:
+def _growth(plan: Plan, value: float, without: Floats) -> float:
+    """The relative change with one more observation, from the values without each group."""
+    count, size = plan.design.groups(plan.n_deletions)[-1].shape
+    change = np.ma.masked_invalid(1 - without[-count:] / value).mean()
+    return float(np.ma.filled(change, 0.0)) / size
+
+
+def _vertex_influence(
+    plan: Plan, values: Floats, table: Floats, size: int, growth: float
+) -> Floats:
     """From the values without each group of `size` observations. It overwrites the large table."""
-    values = np.array([plan.values[row] for row in term.rows])
     np.copyto(table, values, where=np.isnan(table))
-    means = table.mean(axis=0)
+    table -= table.mean(axis=0)
     # A term that grows with the observations, as a strength does, varies less on fewer of them.
-    growth = max(abs(values).sum() / (abs(means).sum() or np.inf), 1.0)
-    table -= means
-    table *= -growth * np.sqrt((plan.design.n_units - size) / (size * len(table)))
+    shrinkage = 1 - size * max(growth, 0.0)
+    table *= -np.sqrt((plan.design.n_units - size) / (size * len(table))) / shrinkage
     return table
 
 

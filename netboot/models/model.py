@@ -158,6 +158,7 @@ class Model(Portable):
         if graph.weights is not None and not weighs:
             notes.append(UNWEIGHTED)
         tests = [(term.rows[0], _subject_of_test(term)) for term in plan.terms if term.null_test]
+        weighing = observations.index if weighs and observations is not None else None
         info = FitInfo(
             title=self.title,
             label=self._label,
@@ -169,7 +170,8 @@ class Model(Portable):
             n_boot=n_boot,
             seconds=time.perf_counter() - plan.started,
             version=package_version(),
-            settings=outcome.settings | {"uses_weights": weighs, "tests": tests},
+            settings=outcome.settings
+            | {"uses_weights": weighs, "tests": tests, "weighing": weighing},
             details=(*_index_in_words(observations), *outcome.details),
             target=outcome.target or plan.design.target,
             condition=condition.phrase if condition else None,

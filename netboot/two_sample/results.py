@@ -105,6 +105,9 @@ class TwoSampleResults(Results):
         for letter, info in zip("ab", infos, strict=True):
             facts += [(f"Network {letter}", "unnamed" if info.label == UNNAMED else info.label)]
             facts += network_facts(info.kind, info.n_nodes, info.n_edges)
+            facts += (
+                [("No. observations", f"{info.n_observations:,}")] if info.n_observations else []
+            )
         rows = self._own_rows(shown)
         warnings = zip(*(warnings_of(own)["warning"] for own in rows), strict=True)
         values = self._own_values.loc[names_of(shown)]

@@ -12,7 +12,12 @@ from netboot._util.checks import check_choice, first_few
 from netboot.core.estimate import Estimate, Shape, on_long_side
 from netboot.core.plan import Plan, rows_of
 from netboot.inference.combination import Sum, variance_shares
-from netboot.inference.comparable import check_same_design, check_same_function, have_same_size
+from netboot.inference.comparable import (
+    check_same_design,
+    check_same_effort,
+    check_same_function,
+    have_same_size,
+)
 from netboot.inference.record import SavedModel
 from netboot.network.labels import check_same_numbering
 from netboot.results.fit_results import FitResults
@@ -73,6 +78,7 @@ def two_sample_test(
         )
     for first, second in shared:
         check_same_function([first, second])
+        check_same_effort([first, second], [a.info, b.info])
         if first.term.across_sizes and not (paired or have_same_size([a.info, b.info])):
             sizes = f"{res_a.nobs:,} and {res_b.nobs:,}"
             if res_a.nobs == res_b.nobs:

@@ -148,8 +148,8 @@ class _Row:
             return False
         # Q is also small for a signed statistic that grows with n, since `_growth` cannot see that.
         # Unlike one that jumps, it has small second differences.
-        has_small_interactions = self._second_differences <= _MAX_INTERACTION * self._jackknife
-        return self._delete_d >= lowest or has_small_interactions
+        is_large = self._delete_d >= lowest
+        return is_large or self._second_differences <= _MAX_INTERACTION * self._jackknife
 
     def _by_jackknife(self) -> Spread:
         design, count = self.deletions.plan.design, len(self._singles)

@@ -124,6 +124,20 @@ def test_two_sets_of_groups_of_the_same_individuals_differ_by_their_own_noise(ta
     assert 0.9 < nb.two_sample_test(*fits, paired=True).bse.item() / expected < 1.35
 
 
+def test_a_comparison_that_effort_or_the_index_would_decide_is_refused():
+    def compare(term, count, index, other_index=None):
+        tables = (TABLE.iloc[:count], index), (TABLE.iloc[count:], other_index or index)
+        networks = (nb.Network.from_groups(table, index=each) for table, each in tables)
+        return nb.two_sample_test(*(fit(each, term, 0, target="conditional") for each in networks))
+
+    for term in "density", "mean_strength", "strength":
+        with pytest.raises(ValueError, match="have 10 and 30"):
+            compare(term, 10, "count")
+    with pytest.raises(ValueError, match="same index="):
+        compare("mean_strength", 20, "count", "half-weight")
+    assert "No. observations" in compare("density", 20, "count", "half-weight").summary().as_text()
+
+
 def test_saved_results_keep_their_observations():
     results = fit(NETWORK, "density + degree", 0, target="conditional")
     results.save(buffer := io.BytesIO())
