@@ -1,5 +1,6 @@
 """What each `method=` of `NetworkBootstrap.fit` does with the latent model and the jackknife."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -113,8 +114,7 @@ class LatentBootstrap:
                 model = rescaled(model, self.n_nodes / n, spread)
             if own := free.get(model.name):
                 if self.plan.design.keeps_vertices:
-                    # The jackknife's tails and skewness are those of sampling new vertices.
-                    own = replace(own, shape=Shape(poisson_steps=own.shape.poisson_steps))
+                    own = replace(own, shape=self._with_fixed_vertices(own))
                 model = with_check(model, own, check_fit(model, own, slack))
             elif not (model.term.per_vertex or model.name in latent_only):
                 model = replace(model, notes=(*model.notes, _UNCHECKED))
@@ -132,6 +132,18 @@ class LatentBootstrap:
             for each in self.as_requested(is_published=True).estimates
         ]
         return Outcome(estimates)
+
+    def _with_fixed_vertices(self, free: Estimate) -> Shape:
+        """Drop the jackknife's skewness and tails, which are those of sampling new vertices.
+
+        Drawn weights are observed ones, though, so a few large weights leave the draws' spread as
+        uncertain as the jackknife's. A weighted term therefore keeps its degrees of freedom.
+        """
+        is_weighted = self.plan.observed.graph.weights is not None and any(
+            term.uses_weights and term.name == free.term.name for term in self.plan.terms
+        )
+        df = free.shape.df if is_weighted else math.inf
+        return Shape(df=df, poisson_steps=free.shape.poisson_steps)
 
     def _estimates(
         self, terms: Sequence[Term], jackknife: CorrectedJackknife, checks: dict[str, Estimate]
