@@ -11,6 +11,7 @@ from functools import cache, partial
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 import netboot as nb
 from tests.studies.scenarios import DATA
@@ -28,6 +29,12 @@ def effects(people, groups, n, count, size, n_communities=1, index="count"):
     chances = np.outer(appeal, activity) * affinity * size / n
     network = nb.Network.from_groups(groups.random((count, n)) < chances, index=index)
     return network.with_data(pd.DataFrame({"community": community}))
+
+
+def logistic(people, groups):
+    """Effects add on the log odds, which is exactly the null of the data-stream permutation."""
+    chances = expit(groups.normal(-1.6, 0.6, (30, 1)) + people.normal(0, 0.6, 80))
+    return nb.Network.from_groups(groups.random(chances.shape) < chances)
 
 
 @cache
@@ -65,6 +72,7 @@ SCENARIOS = {
     "30 groups of 15": partial(effects, n=80, count=30, size=15),
     "communities": partial(effects, n=60, count=100, size=5, n_communities=4),
     "thin": partial(effects, n=25, count=10, size=5),
+    "logistic": logistic,
     "flocks": flocks,
     "hours": hours,
 }
