@@ -25,10 +25,10 @@ def check_same_design(infos: Sequence[FitInfo]) -> None:
             "Some of the networks were made from observations and others are plain, so their "
             "intervals are for different things. Build them all in the same way."
         )
-    weighings = {info.settings.get("weighing") for info in infos} - {None}
+    weighings = dict.fromkeys(filter(None, (info.settings.get("weighing") for info in infos)))
     if len(weighings) > 1:
         raise ValueError(
-            f"The networks' weights have different meanings, {first_few(sorted(weighings))}. "
+            f"The networks' weights have different meanings, {first_few(weighings)}. "
             "Build them with the same index=."
         )
     if len({(info.target, info.condition) for info in infos}) > 1:

@@ -85,12 +85,11 @@ def to_networkx(graph: Graph, labels: pd.Index, attributes: pd.DataFrame | None)
 
     names = labels.tolist()
     vertex_data = _records(graph.n, _vertex_columns(graph, attributes, "bipartite", int))
-    fields = [_picked(names, ends) for ends in graph.edges]
-    if graph.has_edge_values:
-        fields.append(_records(graph.n_edges, _edge_columns(graph)))
+    edge_data = _records(graph.n_edges, _edge_columns(graph))
+    ends = (_picked(names, each) for each in graph.edges)
     result = nx.DiGraph() if graph.directed else nx.Graph()
     result.add_nodes_from(zip(names, vertex_data, strict=True))
-    result.add_edges_from(zip(*fields, strict=True))
+    result.add_edges_from(zip(*ends, edge_data, strict=True))
     return result
 
 
