@@ -83,6 +83,11 @@ class Plan:
         """How many groups are deleted, where each costs an evaluation."""
         return min(self.n_groups, max(_ENOUGH_GROUPS, self.n_boot // 4))
 
+    def weighted_terms(self, name: str) -> list[Term]:
+        """The terms of this name that use weights, if the network has any."""
+        has_weights = self.observed.graph.weights is not None
+        return [t for t in self.terms if has_weights and t.uses_weights and t.name == name]
+
     @cached_property
     def bare(self) -> Draw:
         """The observed draw, less the edge values if no term reads them: it is cheaper to copy."""

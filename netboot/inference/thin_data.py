@@ -15,11 +15,8 @@ def withhold_if_thin(estimate: Estimate, plan: Plan) -> Estimate:
     graph, term = plan.observed.graph, estimate.term
     if term.no_interval or plan.design.share == 1:
         return estimate
-    uses_weights = any(
-        each.uses_weights and not each.is_user_function and each.name == term.name
-        for each in plan.terms
-    )
-    if uses_weights and graph.weights is not None and graph.n_edges < MIN_WEIGHTS:
+    uses_weights = any(not each.is_user_function for each in plan.weighted_terms(term.name))
+    if uses_weights and graph.n_edges < MIN_WEIGHTS:
         return replace(estimate, term=replace(term, no_interval=_FEW_WEIGHTS))
     if not (term.per_vertex or estimate.se or any(estimate.shape.poisson_steps)):
         return replace(estimate, term=replace(term, no_interval=_NEVER_MOVES))

@@ -139,10 +139,7 @@ class LatentBootstrap:
         Drawn weights are observed ones, though, so a few large weights leave the draws' spread as
         uncertain as the jackknife's. A weighted term therefore keeps its degrees of freedom.
         """
-        is_weighted = self.plan.observed.graph.weights is not None and any(
-            term.uses_weights and term.name == free.term.name for term in self.plan.terms
-        )
-        df = free.shape.df if is_weighted else math.inf
+        df = free.shape.df if self.plan.weighted_terms(free.term.name) else math.inf
         return Shape(df=df, poisson_steps=free.shape.poisson_steps)
 
     def _estimates(

@@ -145,9 +145,8 @@ class Model(Portable):
             )
             for each in outcome.estimates
         ]
-        if (
-            outcome.target is None
-        ):  # A corrected measurement can be exact, but a new network cannot.
+        # A corrected measurement has a target of its own, which can be known exactly.
+        if outcome.target is None:
             estimates = [withhold_if_thin(each, plan) for each in estimates]
         n_boot = estimates[0].replicates.shape[-1]
         _warn_of_undefined(estimates, n_boot)
